@@ -1,0 +1,1 @@
+"""Chartloom turns charts into data."""

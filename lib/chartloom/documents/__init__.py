@@ -1,0 +1,1 @@
+"""Files to pages, pictures and stored charts."""

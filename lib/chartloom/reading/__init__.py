@@ -1,0 +1,1 @@
+"""Pixels to Scene, Scene to Chart, and the check of one against the other."""

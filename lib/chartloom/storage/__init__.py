@@ -1,0 +1,1 @@
+"""Local and S3 paths, tables, and the record of what is done."""
