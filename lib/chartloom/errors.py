@@ -15,3 +15,7 @@ class InputError(ChartloomError):
 
 class UnsupportedInputError(InputError):
     """One input is of a type that is not read: it is skipped."""
+
+
+class PartialReadWarning(UserWarning):
+    """Some pages, pictures or archive members of an input could not be read, and the rest was."""

@@ -3,20 +3,34 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from chartloom.chart import Chart
+from chartloom.chart import Chart, Series
 from chartloom.scene import Box, Scene
 
 Method = Literal["office", "vector", "pixels", "model"]
 Status = Literal["verified", "unverified", "unreadable"]
 
 
+class Row(NamedTuple):
+    """One point with its series' name: the leading columns of the points table."""
+
+    series: str
+    x: str
+    x_value: float | None
+    y: float
+    y_low: float | None
+    y_high: float | None
+
+
 @dataclass(frozen=True)
 class FoundChart:
-    """`bbox` and each point's `at` are in points on a PDF page, user units in an SVG, and pixels in a picture."""
+    """`bbox` and each point's `at` are in points on a PDF page, user units in an SVG, and pixels in a picture.
 
-    chart: Chart | None  # None where the status is unreadable
+    A picture inside an Office file keeps its own pixels. A native chart's `bbox` is in points on its slide or sheet.
+    """
+
+    chart: Chart | None = field(repr=False)  # None where the status is unreadable
     method: Method
     status: Status
     confidence: float
@@ -26,3 +40,22 @@ class FoundChart:
     bbox: Box | None = None
     caption: str = ""
     scene: Scene | None = field(default=None, repr=False)
+    part: str = ""  # the chart's or picture's name inside an Office file
+    source: str = ""  # the file that holds it; `a.zip!b.pdf` inside an archive
+
+    @property
+    def title(self) -> str:
+        return self.chart.title if self.chart else ""
+
+    @property
+    def series(self) -> tuple[Series, ...]:
+        return self.chart.series if self.chart else ()
+
+    @property
+    def rows(self) -> list[Row]:
+        """Every point, series by series. `pandas.DataFrame(found.rows)` gives a table with named columns."""
+        return [
+            Row(series.name, point.x, point.x_value, point.y, point.y_low, point.y_high)
+            for series in self.series
+            for point in series.points
+        ]
