@@ -1,0 +1,1 @@
+"""The furniture of a chart: axes, plot areas, legends, labels and titles."""

@@ -1,0 +1,1 @@
+"""A Scene from a picture."""
