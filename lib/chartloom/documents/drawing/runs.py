@@ -72,7 +72,7 @@ def _continuation(run: list[Piece], piece: Piece) -> str | None:
     if gap < -OVERPRINT and not (gap > -RUN_GAP and (_is_accent(last) or _is_accent(piece))):
         return None
     apart = piece.source != last.source
-    if gap < WORD_GAP and not (piece.spaced and gap > 0.05):
+    if gap < WORD_GAP and not (piece.spaced and gap > -0.1):
         return (
             None
             if apart and _are_numbers(last, piece) and min(len(last.content), len(piece.content)) > 3

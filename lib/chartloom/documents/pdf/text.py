@@ -22,6 +22,7 @@ from chartloom.scene import Box, Color
 SPACES = [0x09, 0x0A, 0x0D, 0x20, 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000]
 # pdfium marks a hyphen at the end of a line with 2. Other control codes stand for glyphs that name no character.
 READABLE = dict.fromkeys((*range(32), 65535), "�") | {0x02: "-", 0xFFFE: "-", 0xAD: "-", 0xF02D: "−"}
+UNNOTICED_GAP = 0.3  # ems: a smaller gap where pdfium sees none comes from a lopsided letter, such as j
 TYPICAL_INK_HEIGHT = 0.72  # ems: a digit or a capital
 
 
@@ -80,7 +81,8 @@ def _pieces(page: Handle, count: int, to_display: Matrix, objects: dict[Handle, 
     baselines = origins[:, 1] * along[:, 0] - origins[:, 0] * along[:, 1]
     gaps = np.where(starts[1:] == starts[:-1], 0, starts[1:] - ends[:-1]) / size[1:]  # a ligature shares one origin
     breaks = (sources[1:] != sources[:-1]) | (np.abs(np.diff(baselines)) > SAME_BASELINE * size[1:])
-    breaks |= (gaps < -OVERPRINT) | (gaps > np.where(spaced[1:], RUN_GAP, WORD_GAP + _letter_spacing(gaps, sources)))
+    word_gaps = np.where(blank[chars[1:] - 1], WORD_GAP, UNNOTICED_GAP) + _letter_spacing(gaps, sources)
+    breaks |= (gaps < -OVERPRINT) | (gaps > np.where(spaced[1:], RUN_GAP, word_gaps))
     first = np.flatnonzero(np.concatenate([[True], breaks]))
     after = np.append(first[1:], len(chars))
 

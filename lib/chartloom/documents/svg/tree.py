@@ -38,9 +38,7 @@ class Tree:
                 raise InputError(f"truncated or damaged compressed SVG: {error}") from error
         if len(data) > limits.xml_bytes:
             raise InputError(f"the SVG is larger than the limit of {limits.xml_bytes:,} bytes")
-        parser = etree.XMLParser(
-            resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True, collect_ids=False
-        )
+        parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True)
         try:
             self.root = etree.fromstring(data.lstrip(), parser)
         except etree.XMLSyntaxError as error:

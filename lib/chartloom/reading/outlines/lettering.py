@@ -1,0 +1,111 @@
+"""Recognises runs of glyphs, and corrects the result by their exact geometry."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+
+from chartloom.reading.outlines.glyphs import Glyph, glyph_chains
+from chartloom.reading.outlines.runs import Character, Run, cut_runs, likely_angle
+from chartloom.scene import Box, Element, Scene, Text
+
+SURE = 0.9  # below this confidence, the angles of the scene's other text are tried too
+LEAST_CONFIDENCE = 0.5  # below this the shapes are left as they are
+MOST_GLYPHS = 30_000  # a page of small print has a third as many; more than this is a map or an illustration
+CROP_PIXELS = 48
+CAPITAL_HEIGHT, SMALL_HEIGHT = 0.73, 0.54  # ems
+SPACE = 0.27  # heights of the tall letters, beyond the run's usual gap
+SUPERSCRIPTS = str.maketrans("0123456789+−-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+
+Reading = list[tuple[Run, Text]]
+
+
+def letter_outlines(scene: Scene) -> Scene:
+    """The scene with Text in place of shapes that spell some. One with none comes back as it is, without any OCR."""
+    chains = glyph_chains(scene)
+    if not chains or sum(map(len, chains)) > MOST_GLYPHS:
+        return scene
+    angles = [likely_angle(chain) for chain in chains]
+    readings = _read(chains, angles)
+    seen = Counter(angle for angle, reading in zip(angles, readings, strict=True) if _confidence(reading) >= SURE)
+    for angle in dict.fromkeys([0, 90, *(angle for angle, _ in seen.most_common(3))] if seen else []):
+        doubtful = [i for i, reading in enumerate(readings) if angles[i] != angle and _confidence(reading) < SURE]
+        for index, reading in zip(doubtful, _read([chains[i] for i in doubtful], [angle] * len(doubtful)), strict=True):
+            readings[index] = max(readings[index], reading, key=_confidence)
+    replacements: dict[Element, Text | None] = {}
+    for run, text in (entry for reading in readings for entry in reading if entry[1].confidence >= LEAST_CONFIDENCE):
+        replacements.update((glyph.shape, None) for glyph in run.glyphs)
+        replacements[run.glyphs[0].shape] = text
+    elements = (replacements.get(element, element) for element in scene.elements)
+    return Scene(scene.box, tuple(element for element in elements if element), scene.pixel)
+
+
+def _confidence(reading: Reading) -> float:
+    return min((text.confidence for _, text in reading), default=0.0)
+
+
+def _read(chains: Sequence[list[Glyph]], angles: Sequence[int]) -> list[Reading]:
+    from chartloom.reading.ocr.recognizer import recognise
+    from chartloom.scene.render import render
+
+    runs = [cut_runs(chain, angle) for chain, angle in zip(chains, angles, strict=True)]
+    parts = [part for chain in runs for run in chain for _, part in run.parts]
+    drawings = [_unsigned(part).upright() for part in parts]
+    crops = [render(drawing, CROP_PIXELS / drawing.box.height) for drawing in drawings]
+    spelled = {
+        part: _corrected(part, found.text, found.confidence)
+        for part, found in zip(parts, recognise(crops), strict=True)
+    }
+    return [[(run, _text(run, spelled)) for run in chain] for chain in runs]
+
+
+def _unsigned(run: Run) -> Run:
+    """OCR often misses a leading minus, and the geometry does not."""
+    return Run(run.characters[1:], run.angle) if len(run.characters) > 1 and run.characters[0].is_dash else run
+
+
+def _corrected(run: Run, text: str, confidence: float) -> tuple[str, float]:
+    body, letters = _unsigned(run), "".join(text.split())
+    sign = "" if body is run else "−"
+    characters = body.characters
+    stops = [_stop(character, body) for character in characters]
+    if len(letters) != len(characters):
+        letters = re.sub("[.,]", "", letters)
+        if len(letters) != stops.count(""):
+            return sign + text, confidence * (0.85 if len(characters) > 3 else 0.5)
+        rest = iter(letters)
+        letters = "".join(stop or next(rest) for stop in stops)
+    gaps = [after.box.left - before.box.right for before, after in pairwise(characters)]
+    usual = min(median(gaps or [0]), 0.2 * body.height)
+    spelled = ""
+    for index, (letter, character) in enumerate(zip(letters, characters, strict=True)):
+        # The digit 1 stands in the middle of a wide cell.
+        slack = 0.12 * letters[max(index - 1, 0) : index + 1].count("1")
+        spelled += " " * (index > 0 and gaps[index - 1] - usual > (SPACE + slack) * body.height)
+        narrow = character.box.width < 0.76 * character.box.height
+        spelled += stops[index] or (
+            "0" if letter in "Oo" and narrow and not re.search("[^\\W\\dOo]", letters) else letter
+        )
+    return sign + spelled, confidence
+
+
+def _stop(character: Character, run: Run) -> str:
+    """A full stop or a comma where the character is one, else nothing."""
+    box = character.box
+    if len(character.glyphs) > 1 or box.top < run.baseline - 0.3 * run.height or box.width > 0.35 * run.height:
+        return ""
+    return "," if box.bottom > run.baseline + 0.08 * run.height else "."
+
+
+def _text(run: Run, spelled: dict[Run, tuple[str, float]]) -> Text:
+    content, end = "", None
+    for raised, part in run.parts:
+        content += " " * (end is not None and part.characters[0].box.left - end > 0.45 * run.height)
+        content += spelled[part][0].translate(SUPERSCRIPTS) if raised else spelled[part][0]
+        end = part.characters[-1].box.right
+    size = run.height / (SMALL_HEIGHT if re.fullmatch("[acegmnopqrsuvwxyz .,]+", content) else CAPITAL_HEIGHT)
+    box, color = Box.around(glyph.shape.box for glyph in run.glyphs), run.glyphs[0].shape.paint.color
+    return Text(content, box, size, color, float(run.angle), min(spelled[part][1] for _, part in run.parts))
