@@ -26,6 +26,10 @@ class LocalPath(Location):
     def __str__(self) -> str:
         return os.fsencode(self.path).decode("utf-8", "backslashreplace")
 
+    @property
+    def spelling(self) -> str:
+        return self.path
+
     def __truediv__(self, name: str) -> LocalPath:
         return LocalPath(f"{self.path.rstrip('/')}/{name}")
 

@@ -19,6 +19,11 @@ class Location(ABC):
     def __truediv__(self, name: str) -> Location: ...
 
     @property
+    def spelling(self) -> str:
+        """What `locate` takes to find this again. Unlike `str()`, it keeps the bytes of a name that is not UTF-8."""
+        return str(self)
+
+    @property
     def name(self) -> str:
         return str(self).rpartition("/")[2]
 

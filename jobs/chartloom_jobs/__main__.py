@@ -1,0 +1,3 @@
+from chartloom_jobs.cli import main
+
+main()

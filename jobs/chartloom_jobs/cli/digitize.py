@@ -1,0 +1,31 @@
+from typing import Annotated
+
+import typer
+
+from chartloom_jobs.cli.options import ConfigFile, Out, PasswordEnv, Prune, Redo, RetryFailed, Workers
+
+
+def digitize(
+    source: Annotated[
+        list[str] | None, typer.Argument(metavar="SOURCE...", help="A file, folder, glob or s3:// prefix.")
+    ] = None,
+    out: Out = None,
+    workers: Workers = None,
+    config: ConfigFile = None,
+    prune: Prune = None,
+    retry_failed: RetryFailed = None,
+    redo: Redo = None,
+    password_env: PasswordEnv = None,
+) -> None:
+    """Read every chart in an archive into tables and a review page.
+
+    Run the same command again to go on after an interruption, or to read only the files that are new or changed.
+    """
+    from chartloom_jobs.digitize import DigitizeConfig, digitize_job
+    from chartloom_jobs.runner.config import load_config
+    from chartloom_jobs.runner.run import run
+    from chartloom_jobs.runner.summary import summary
+
+    flags = {"out": out, "workers": workers, "prune": prune, "retry_failed": retry_failed, "redo": redo}
+    job = digitize_job(load_config(DigitizeConfig, config, source=source or None, password_env=password_env, **flags))
+    typer.echo(summary(job, run(job)))

@@ -1,0 +1,137 @@
+"""Joins the Ray cluster that the job runs in, or starts a private Ray that stays on this machine."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import site
+import socket
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import mkdtemp
+from urllib.parse import urlsplit
+
+from chartloom.errors import SetupError
+
+_QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Despite its name: on every system, Ray then listens on loopback and does not look for its public address.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    # Ray would end a whole worker when memory is short. Its child process, with the one input at fault, goes instead.
+    "RAY_memory_monitor_refresh_ms": "0",
+    # Otherwise, under `uv run`, Ray packs the working folder, which may be the archive, and sends it to the workers.
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+}
+_OBJECT_STORE_BYTES_PER_CPU = 256 * 2**20
+_CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Cluster:
+    cpus: int
+    environment: Mapping[str, str] = field(default_factory=dict)  # what each worker must set for itself
+
+
+@contextmanager
+def connect(cpus: int | None = None) -> Iterator[Cluster]:
+    """`cpus` sizes a private Ray, and is the machine's by default. A Ray that the caller started is left running."""
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        yield Cluster(_cluster_cpus())
+    elif address := _surrounding_cluster():
+        import ray
+
+        try:
+            ray.init(address)
+            yield Cluster(_cluster_cpus())
+        except ConnectionError as error:
+            raise SetupError(f"the Ray cluster at {address} cannot be reached: {error}") from None
+        finally:
+            ray.shutdown()
+    else:
+        with private_ray(cpus) as cluster:
+            yield cluster
+
+
+@contextmanager
+def private_ray(cpus: int | None = None) -> Iterator[Cluster]:
+    # Not under TMPDIR, which may be too long for the path of a socket.
+    scratch = Path(mkdtemp(prefix="chartloom-", dir=os.environ.get("RAY_TMPDIR", "/tmp")))
+    # Even with statistics off, Ray asks the clouds' metadata addresses where it runs, unless its home has this file.
+    (scratch / "ray_bootstrap_config.yaml").write_text("{}")
+    scratch_home = {"HOME": str(scratch), "PYTHONUSERBASE": site.getuserbase()}
+    home = {"HOME": str(Path.home())} if "HOME" in os.environ else {}
+    with _environment(_QUIET):
+        import ray
+        from ray._private import ray_constants
+        from ray._private.utils import get_num_cpus
+
+        ray_constants.ENABLE_RAY_CLUSTER = False  # it was read on import, which may have come earlier
+        cpus = cpus or max(1, min(int(get_num_cpus()), _allowed_cpus()))
+        try:
+            with _environment(scratch_home):
+                ray.init(
+                    "local",
+                    num_cpus=cpus,
+                    object_store_memory=_OBJECT_STORE_BYTES_PER_CPU * min(cpus, 8),
+                    include_dashboard=False,
+                    _temp_dir=str(scratch),
+                )
+            yield Cluster(cpus, home)
+        finally:
+            ray.shutdown()
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _allowed_cpus() -> int:
+    """Ray heeds a container's quota, but not the cores that `taskset` or a batch scheduler gave."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _cluster_cpus() -> int:
+    import ray
+
+    return max(1, int(ray.cluster_resources().get("CPU", 0)))  # type: ignore[no-untyped-call]
+
+
+def _surrounding_cluster() -> str | None:
+    """The address in RAY_ADDRESS, or else that of a live `ray start` on this machine."""
+    if address := os.environ.get("RAY_ADDRESS"):
+        if address == "local":
+            return None
+        if "://" in address:
+            raise SetupError(f"RAY_ADDRESS is {address}; run the command in the cluster, as `ray job submit` does")
+        if address != "auto" and not _answers(address):  # Ray itself would keep trying for many minutes
+            raise SetupError(f"no Ray cluster answers at {address}; correct RAY_ADDRESS, or unset it to run locally")
+        return address
+    note = Path(os.environ.get("RAY_TMPDIR") or os.environ.get("TMPDIR") or "/tmp", "ray", "ray_current_cluster")
+    try:
+        address = note.read_text().strip()
+    except OSError:
+        return None
+    return address if _answers(address) else None
+
+
+def _answers(address: str) -> bool:
+    try:
+        parts = urlsplit(f"//{address}")
+        socket.create_connection((parts.hostname, parts.port or 0), _CONNECT_SECONDS).close()
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+@contextmanager
+def _environment(values: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value

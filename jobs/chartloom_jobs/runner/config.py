@@ -1,0 +1,87 @@
+"""A job's settings: one described model, filled from a YAML file with flags on top."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from chartloom.errors import SetupError
+from chartloom.storage import locate
+
+
+def _all_positive(numbers: Any) -> Any:
+    for name, value in dataclasses.asdict(numbers).items():
+        if value <= 0:
+            raise ValueError(f"{name} must be above 0")
+    return numbers
+
+
+Numbers = TypeVar("Numbers")
+PositiveFields = Annotated[Numbers, AfterValidator(_all_positive)]
+OneOrMore = Annotated[
+    list[str], Field(min_length=1), BeforeValidator(lambda given: given if isinstance(given, list) else [given])
+]
+
+
+class JobConfig(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    out: str = Field(min_length=1, description="The folder or s3:// prefix to write.")
+    workers: int | None = Field(None, ge=1, description="How many inputs to work on at once. Default: one per CPU.")
+    prune: bool = Field(False, description="Remove the rows of inputs that no longer exist.")
+    retry_failed: bool = Field(False, description="Work again on the inputs that failed, wholly or in part.")
+    redo: bool = Field(False, description="Work again on what other settings or another version of Chartloom made.")
+
+
+Config = TypeVar("Config", bound=JobConfig)
+
+
+def load_config(model: type[Config], file: str | None, **flags: object) -> Config:
+    """A flag that is None was not given."""
+    values = _read_yaml(file) if file else {}
+    values |= {name: value for name, value in flags.items() if value is not None}
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        problems = (_explain(problem, model, file) for problem in error.errors())
+        raise SetupError("\n".join(problems)) from None
+
+
+def _read_yaml(file: str) -> dict[Any, Any]:
+    try:
+        values = yaml.safe_load(locate(file).read_bytes())
+    except OSError as error:
+        raise SetupError(f"{file}: {error.strerror}") from None
+    except yaml.YAMLError as error:
+        raise SetupError(f"{file}: not valid YAML: {error}") from None
+    if not isinstance(values, dict | None):
+        raise SetupError(f"{file}: expected lines of `key: value`")
+    return values or {}
+
+
+def _explain(problem: ErrorDetails, model: type[JobConfig], file: str | None) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "missing":
+        return f"`{key}` is missing; give it on the command line or in the --config file"
+    if problem["type"] not in ("extra_forbidden", "unexpected_keyword_argument"):
+        return f"`{key}`: {problem['msg'].removeprefix('Value error, ')} (got {problem['input']!r})"
+    # By the last name alone, so that a key at the wrong level is found too.
+    known = {name.rpartition(".")[2]: name for name in _keys(model)}
+    close = get_close_matches(str(problem["loc"][-1]).lower(), known, n=1)
+    hint = f"did you mean `{known[close[0]]}`?" if close else f"the keys are {', '.join(known.values())}"
+    return f"{file}: unknown key `{key}`; {hint}"
+
+
+def _keys(kind: object) -> list[str]:
+    fields: Mapping[str, object] = {}
+    if isinstance(kind, type) and issubclass(kind, BaseModel):
+        fields = {name: field.annotation for name, field in kind.model_fields.items()}
+    elif dataclasses.is_dataclass(kind):
+        fields = {field.name: field.type for field in dataclasses.fields(kind)}
+    return [key for name, inner in fields.items() for key in (name, *(f"{name}.{key}" for key in _keys(inner)))]

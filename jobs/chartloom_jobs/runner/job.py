@@ -1,0 +1,96 @@
+"""What a job gives the runner: its inputs, its stages and its tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from chartloom.storage import Location
+from chartloom_jobs.runner.config import JobConfig
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Status = Literal["done", "partial", "skipped", "failed"]
+Counts = dict[str, dict[str, int]]
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One input: a file, a row of a manifest, a seed."""
+
+    key: str  # its identity, and the `input` of each of its rows
+    version: str  # differs whenever it may have changed
+    value: Any = None  # what the first stage needs
+    size: int = 0  # in bytes, to keep large inputs out of one batch
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """An item, or a piece of one, on its way. `value` is what the stage before made of it."""
+
+    item: Item
+    piece: range | None = None
+    value: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    """Ends a task by having it start again as pieces, which spread over the workers."""
+
+    task: Task
+    pieces: Sequence[range]
+    digest: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """Ends a task. It passes by any later stages."""
+
+    task: Task
+    status: Status
+    reason: str = ""
+    tables: Mapping[str, pa.Table] = field(default_factory=dict)
+    digest: str = ""  # of the input's content, for `Job.same_content`
+    unreachable: bool = False  # the input could not be fetched; where none can, the set-up is at fault
+
+
+Step = Task | Split | Outcome
+Worker = Callable[[Sequence[Task]], Iterable[Step]]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A pool of actors. Each calls `start` once, and then the Worker that it returns for each batch.
+
+    A worker gives exactly one step for each task, in any order; the last stage gives no Task. It raises only where
+    the set-up is at fault, and that stops the job.
+    """
+
+    name: str
+    start: Callable[[], Worker]
+    workers: int | None = None  # by default, the job's
+    cpus: float = 1
+    gpus: float = 0
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    config: JobConfig
+    unit: str  # what progress calls the items
+    items: Callable[[Location], Iterable[Item]]  # given the destination; a stream, with each key once
+    stages: Sequence[Stage]
+    schemas: Mapping[str, pa.Schema]  # every table has an `input` column
+    settings: Mapping[str, Any] = field(default_factory=dict)  # all that results depend on, as flat JSON values
+    models: Mapping[str, str] = field(default_factory=dict)
+    # The outcomes of an item's pieces, in order, as one. Needed only where a stage splits.
+    merge: Callable[[Sequence[Outcome]], Outcome] | None = None
+    # Whether an item whose version changed still has the given digest, and so needs no work.
+    same_content: Callable[[Item, str], bool] = lambda item, digest: False
+    # Whether an input that was not listed still exists elsewhere, so that pruning spares it.
+    exists: Callable[[str], bool] = lambda key: False
+    # Runs on the settled tables. It writes the files in `extras`, and gives counts for run.json and the summary.
+    finish: Callable[[Location], Counts] = lambda dest: {}
+    extras: Sequence[str] = ()

@@ -1,0 +1,152 @@
+"""Carries out a job: takes the destination, works on what is new, and leaves the tables whole."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from hashlib import sha256
+from importlib.metadata import version
+from itertools import chain, islice
+
+from chartloom.errors import SetupError
+from chartloom.storage import Location, locate
+from chartloom.storage.lease import Lease
+from chartloom.storage.ledger import Ledger, Record
+from chartloom.storage.provenance import FORMAT, Attempt, RunInfo, load_run_info
+from chartloom.storage.run_folder import is_run_file
+from chartloom_jobs.runner.execution import execute
+from chartloom_jobs.runner.job import Item, Job
+from chartloom_jobs.runner.planning import Plan
+from chartloom_jobs.runner.progress import notify
+from chartloom_jobs.runner.writer import Writer
+
+_KEPT_ATTEMPTS = 100
+
+
+def run(job: Job) -> RunInfo:
+    """Gives what it wrote to run.json. Inputs that fail are rows; a fault of the set-up is a SetupError."""
+    dest = locate(job.config.out)
+    items = iter(job.items(dest))
+    items = chain(list(islice(items, 1)), items)  # a wrong source is told before anything is written
+    _check_destination(job, dest)
+    with Lease(dest, notify) as lease:
+        return _Run(job, dest, lease, _check_destination(job, dest)).carry_out(items)
+
+
+def _check_destination(job: Job, dest: Location) -> RunInfo | None:
+    """What was there before, if this job may go on from it."""
+    if dest.entry():
+        raise SetupError(f"{dest}: this is a file; --out takes a folder")
+    before = load_run_info(dest)
+    if before is None:
+        tables = (entry.location for table in job.schemas for entry in (dest / table).walk())
+        parts = (part for part in tables if part.name.endswith(".parquet") and not is_run_file(part.name))
+        if foreign := next(chain((dest / name for name in job.extras if (dest / name).entry()), parts), None):
+            raise SetupError(f"{foreign}: this is in the way, and no run.json says that it is ours; change --out")
+    elif before.job != job.name:
+        raise SetupError(f"{dest}: this holds the output of `{before.job}`; change --out")
+    elif not job.config.redo:
+        # A setting that only one side knows came or went with a release, and is no choice of the user's.
+        changes = [
+            f"{name} was {before.settings[name]} and is now {value}"
+            for name, value in job.settings.items()
+            if before.settings.get(name, value) != value
+        ]
+        if changes:
+            raise SetupError(
+                f"{dest}: its results were made with other settings ({'; '.join(changes)}); "
+                "pass --redo to replace them, or change --out"
+            )
+    return before
+
+
+class _Run:
+    def __init__(self, job: Job, dest: Location, lease: Lease, before: RunInfo | None) -> None:
+        self._job, self._dest, self._lease, self._before = job, dest, lease, before
+        self._started = time.monotonic()
+        self._code = version("chartloom")
+        self._attempt = Attempt(started=datetime.now(UTC).isoformat(timespec="seconds"), code_version=self._code)
+        self._info = RunInfo(
+            format_version=FORMAT,
+            job=job.name,
+            state="running",
+            code_version=self._code,
+            config=job.config.model_dump(mode="json"),
+            settings=before.settings if before and not job.config.redo else dict(job.settings),
+            models=dict(job.models),
+            attempts=[*(before.attempts[1 - _KEPT_ATTEMPTS :] if before else ()), self._attempt],
+        )
+        self._settings = sha256(json.dumps(self._info.settings, sort_keys=True).encode()).hexdigest()[:16]
+        self._info.save(dest)
+        self._ledger = Ledger(dest, job.schemas, lease.check)
+        self._unlisted = set(self._ledger.records)
+
+    def carry_out(self, items: Iterator[Item]) -> RunInfo:
+        others = sorted({record.code for record in self._ledger.records.values()} - {self._code})
+        if others and not self._job.config.redo:
+            notify(f"Keeping the results of Chartloom {', '.join(others)}; --redo replaces them")
+        writer = Writer(self._ledger, self._settings, self._code)
+        with closing(Plan(items, self._needs_work)) as plan:
+            try:
+                while not plan.is_listed(0.05) and not plan.wanted:
+                    pass
+                if plan.wanted:
+                    self._attempt.workers = execute(self._job, self._dest, plan, writer)
+                self._remove_unlisted()
+                self._info.state = "finished"
+            finally:
+                self._attempt.worked, self._attempt.unchanged = writer.statuses.total(), plan.unchanged
+                self._conclude()
+        return self._info
+
+    def _needs_work(self, item: Item) -> bool:
+        self._unlisted.discard(item.key)
+        record = self._ledger.records.get(item.key)
+        if record is None or self._is_outdated(record):
+            return True
+        if self._job.config.retry_failed and record.status in ("failed", "partial"):
+            return True
+        return record.version != item.version and not self._job.same_content(item, record.digest)
+
+    def _is_outdated(self, record: Record) -> bool:
+        return record.settings != self._settings or (self._job.config.redo and record.code != self._code)
+
+    def _remove_unlisted(self) -> None:
+        if self._job.config.prune:
+            gone = {key for key in self._unlisted if not self._job.exists(key)}
+            self._ledger.forget(gone)
+            self._unlisted -= gone
+            self._attempt.removed = len(gone)
+        # They cannot be worked on again from here, and may be the only copy, so the user decides.
+        if stale := sorted(key for key in self._unlisted if self._ledger.records[key].settings != self._settings):
+            raise SetupError(
+                f"{self._dest}: {len(stale):,} inputs that this run does not list, such as {stale[0]}, still have "
+                "rows made with the old settings; run again with them among the sources, or with --prune if they "
+                "are gone"
+            )
+
+    def _conclude(self) -> None:
+        """A job that stops early gets this too, so its tables can be used as far as they go."""
+        info, before = self._info, self._before
+        is_finished, info.state = info.state == "finished", "stopped"
+        rows = self._ledger.rows
+        self._ledger.settle()
+        info.counts = {
+            "inputs": dict(Counter(record.status for record in self._ledger.records.values())),
+            "rows": self._ledger.rows,
+        }
+        if is_finished:
+            is_same = not self._attempt.worked and before and before.counts.get("rows") == rows == self._ledger.rows
+            has_extras = all((self._dest / name).entry() for name in self._job.extras)
+            if before and before.state == "finished" and is_same and has_extras:
+                info.counts = before.counts
+            else:
+                info.counts |= self._job.finish(self._dest)
+            info.state = "finished"
+        self._attempt.seconds = round(time.monotonic() - self._started, 2)
+        self._lease.check()
+        info.save(self._dest)
