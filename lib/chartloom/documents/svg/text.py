@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import hypot
 
 from chartloom.documents.drawing.matrix import Matrix, map_box
@@ -29,6 +29,7 @@ class _Letter:
     style: Style
     drop: float
     advance: float
+    indentation: bool  # a space that only lays out the XML
     x: float | None = None
     y: float | None = None
     dx: float | None = None
@@ -42,10 +43,14 @@ def lay_out(
 ) -> list[Text]:
     """`ink` gives the colour in which a style paints, or None where it paints nothing."""
     letters: list[_Letter] = []
+    em = float(style["font-size"])
     _gather(node, style, cascade, viewport, 0.0, letters)
     while letters and letters[-1].text == " ":
         letters.pop()
+    letters = [one for one, after in pairwise(letters) if not one.indentation or after.x is None] + letters[-1:]
     _position(letters)
+    if all(letter.x is not None and abs(letter.baseline - letters[0].baseline) < em / 2 for letter in letters):
+        letters.sort(key=lambda letter: letter.left)  # a formula may be written font by font
     pieces: list[Piece] = []
     spaced = False
     for span in _spans(letters):
@@ -71,11 +76,14 @@ def _gather(node: Node, style: Style, cascade: Cascade, viewport: Box, rise: flo
 
     def add(content: str | None) -> None:
         for text in content or "":
-            if text in " \t\r\n":
+            indentation = text in "\t\r\n"
+            if indentation or text == " ":
                 text = " "
                 if not letters or letters[-1].text == " ":
                     continue
-            letters.append(_Letter(text, style, drop - rise, metrics.advance(text, family, weight) * em + spacing))
+            letters.append(
+                _Letter(text, style, drop - rise, metrics.advance(text, family, weight) * em + spacing, indentation)
+            )
 
     add(node.text)
     for child in node:

@@ -5,19 +5,20 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, compress, pairwise
 from statistics import median
 
 from chartloom.reading.outlines.glyphs import Glyph, glyph_chains
-from chartloom.reading.outlines.runs import Character, Run, cut_runs, likely_angle
+from chartloom.reading.outlines.runs import Character, Run, cut_runs, likely_angles
 from chartloom.scene import Box, Element, Scene, Text
 
 SURE = 0.9  # below this confidence, the angles of the scene's other text are tried too
+CLEARLY_BETTER = 0.2
 LEAST_CONFIDENCE = 0.5  # below this the shapes are left as they are
 MOST_GLYPHS = 30_000  # a page of small print has a third as many; more than this is a map or an illustration
 CROP_PIXELS = 48
 CAPITAL_HEIGHT, SMALL_HEIGHT = 0.73, 0.54  # ems
-SPACE = 0.27  # heights of the tall letters, beyond the run's usual gap
+SPACE = 0.24  # heights of the tall letters, beyond the run's usual gap
 SUPERSCRIPTS = str.maketrans("0123456789+−-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 Reading = list[tuple[Run, Text]]
@@ -28,13 +29,14 @@ def letter_outlines(scene: Scene) -> Scene:
     chains = glyph_chains(scene)
     if not chains or sum(map(len, chains)) > MOST_GLYPHS:
         return scene
-    angles = [likely_angle(chain) for chain in chains]
+    angles = likely_angles(chains)
     readings = _read(chains, angles)
     seen = Counter(angle for angle, reading in zip(angles, readings, strict=True) if _confidence(reading) >= SURE)
     for angle in dict.fromkeys([0, 90, *(angle for angle, _ in seen.most_common(3))] if seen else []):
         doubtful = [i for i, reading in enumerate(readings) if angles[i] != angle and _confidence(reading) < SURE]
         for index, reading in zip(doubtful, _read([chains[i] for i in doubtful], [angle] * len(doubtful)), strict=True):
-            readings[index] = max(readings[index], reading, key=_confidence)
+            if _merit(reading) > _merit(readings[index]) + CLEARLY_BETTER:
+                readings[index] = reading
     replacements: dict[Element, Text | None] = {}
     for run, text in (entry for reading in readings for entry in reading if entry[1].confidence >= LEAST_CONFIDENCE):
         replacements.update((glyph.shape, None) for glyph in run.glyphs)
@@ -45,6 +47,11 @@ def letter_outlines(scene: Scene) -> Scene:
 
 def _confidence(reading: Reading) -> float:
     return min((text.confidence for _, text in reading), default=0.0)
+
+
+def _merit(reading: Reading) -> float:
+    """Text at the wrong angle falls apart into single letters, which OCR can be quite sure of."""
+    return _confidence(reading) / max(len(reading), 1)
 
 
 def _read(chains: Sequence[list[Glyph]], angles: Sequence[int]) -> list[Reading]:
@@ -78,18 +85,23 @@ def _corrected(run: Run, text: str, confidence: float) -> tuple[str, float]:
             return sign + text, confidence * (0.85 if len(characters) > 3 else 0.5)
         rest = iter(letters)
         letters = "".join(stop or next(rest) for stop in stops)
-    gaps = [after.box.left - before.box.right for before, after in pairwise(characters)]
-    usual = min(median(gaps or [0]), 0.2 * body.height)
-    spelled = ""
-    for index, (letter, character) in enumerate(zip(letters, characters, strict=True)):
-        # The digit 1 stands in the middle of a wide cell.
-        slack = 0.12 * letters[max(index - 1, 0) : index + 1].count("1")
-        spelled += " " * (index > 0 and gaps[index - 1] - usual > (SPACE + slack) * body.height)
-        narrow = character.box.width < 0.76 * character.box.height
-        spelled += stops[index] or (
-            "0" if letter in "Oo" and narrow and not re.search("[^\\W\\dOo]", letters) else letter
-        )
+    if re.fullmatch(r"[\dOo.,%]+", letters) and all(map(_is_narrow, compress(characters, map(str.isalpha, letters)))):
+        letters = re.sub("[Oo]", "0", letters)
+    if letters == "0" and _is_narrow(characters[0]):  # a lone ring leaves OCR torn between 0 and O
+        confidence = max(confidence, SURE)
+    gaps = [(after.box.left - before.box.right) / body.height for before, after in pairwise(characters)]
+    usual = min(median(gaps or [0]), 0.2)
+    heard = set(accumulate(map(len, text.split())))  # the letters before which OCR found a space
+    spelled = stops[0] or letters[0]
+    for index, gap in enumerate(gaps, 1):
+        narrow = sum(letter in "1.," for letter in letters[index - 1 : index + 1])  # these stand in a wide cell
+        spaced = gap - usual > (SPACE / 2 if index in heard else SPACE) + 0.12 * narrow
+        spelled += " " * spaced + (stops[index] or letters[index])
     return sign + spelled, confidence
+
+
+def _is_narrow(character: Character) -> bool:
+    return character.box.width < 0.76 * character.box.height
 
 
 def _stop(character: Character, run: Run) -> str:

@@ -14,6 +14,7 @@ from chartloom.scene import Box, Coordinates, Paint, Polygon, Scene
 
 USUAL_ANGLES = [0, 90, 45, -90, -45, 30, 60, -30, -60]
 ANGLES = np.array(USUAL_ANGLES + [angle for angle in range(-85, 90, 5) if angle not in USUAL_ANGLES])
+USUAL_VOTES, USUAL_BONUS = 5, 1.3  # in level pairs of letters
 ALIGNED = 0.03  # round letters overshoot the baseline by less
 RUN_GAP = 1.15
 SUPERSCRIPT_RISE = 0.3
@@ -96,21 +97,35 @@ def _extents(chain: list[Glyph], angles: NDArray[np.int_]) -> NDArray[np.float64
     return np.array([f.reduceat(part, starts) for f in (np.minimum, np.maximum) for part in (turned.real, turned.imag)])
 
 
-def likely_angle(chain: list[Glyph]) -> int:
-    """The angle at which most letters stand on the same line as the next, or reach the same height."""
+def likely_angles(chains: list[list[Glyph]]) -> list[int]:
+    """The angle of each chain. Short ones say little, so they lean to the angles that are usual in the scene."""
+    scores = [_levelness(chain) for chain in chains]
+    votes = sum(np.where(score == score.max(), score, 0) for score in scores)
+    usual = (votes >= USUAL_VOTES) | (ANGLES == 0)
+    angles = [int(ANGLES[np.argmax(score + USUAL_BONUS * usual * (score > 0))]) for score in scores]
+    # A character that stands alone is seldom wider than it is tall, unless it lies on its side.
+    lying = [i for i, chain in enumerate(chains) if len(chain) == 1 and chain[0].size > 1.1 * chain[0].shape.box.height]
+    if len(lying) >= 3 or angles.count(90) >= 3:
+        for index in lying:
+            angles[index] = 90
+    return angles
+
+
+def _levelness(chain: list[Glyph]) -> NDArray[np.float64]:
+    """For each of ANGLES, about how many letters stand on the same line as the next, or reach the same height."""
     letters = [glyph for glyph in chain if glyph.form is not Form.SOLID]
     if len(letters) < 2:
-        return 0
+        letters = [glyph for glyph in chain if glyph.size > 0.6 * letters[0].size]
+    if len(letters) < 2:
+        return np.zeros(len(ANGLES))
     left, top, right, bottom = _extents(letters, ANGLES)
     height = (bottom - top).max(axis=0)
     onward = np.diff(left + right, axis=0) > 0
-    level = sum(
-        weight * (np.abs(np.diff(edge, axis=0)) < ALIGNED * height) for edge, weight in ((bottom, 1), (top, 0.5))
-    )
+    on_one_line, of_one_height = (np.abs(np.diff(edge, axis=0)) < ALIGNED * height for edge in (bottom, top))
     beside = np.minimum(bottom[1:], bottom[:-1]) - np.maximum(top[1:], top[:-1]) > 0.4 * height
     # Digits above one another are level at a right angle too, but then each is wider than it is tall.
     upright = np.median((right - left) / (bottom - top), axis=0) < 1.2
-    return int(ANGLES[np.argmax((onward * (level + 0.25 * beside)).sum(axis=0) * upright)])
+    return np.asarray((onward * (on_one_line + 0.5 * of_one_height + 0.25 * beside)).sum(axis=0) * upright)
 
 
 def cut_runs(chain: list[Glyph], angle: int) -> list[Run]:
