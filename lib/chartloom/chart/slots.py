@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from chartloom.chart.model import Chart, Point, Series
 
@@ -32,3 +32,16 @@ def category_slots(chart: Chart) -> list[Slot]:
                 waiting.append(slot)
         order = [slot for anchor in order for slot in (*before.get(anchor, ()), anchor)] + waiting
     return order
+
+
+def stack_bases(chart: Chart) -> list[list[float]]:
+    """For each series and point, the value at which it starts. Bars pile up on each side of zero separately."""
+    piles: defaultdict[tuple[object, ...], float] = defaultdict(float)
+    bases: list[list[float]] = []
+    for series in chart.series:
+        bases.append([0.0] * len(series.points))
+        for index, (slot, point) in enumerate(slots_of(series).items() if series.stacked else ()):
+            pile = series.mark, series.secondary, slot, series.mark in ("bar", "histogram") and point.y < 0
+            bases[-1][index] = piles[pile]
+            piles[pile] += point.y
+    return bases

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from chartloom.documents.archives import Budget
+from chartloom.documents.artwork import Artwork
 from chartloom.documents.file_types import FileType
 from chartloom.documents.limits import Limits
+from chartloom.documents.page import Page
 from chartloom.errors import InputError, SetupError, UnsupportedInputError
 from chartloom.found import FoundChart
 
 if TYPE_CHECKING:
-    from chartloom.documents.page import Page
+    from chartloom.documents.pictures import Pixels
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,10 @@ def read_contents(
             return _read_pdf(data, options, pages)
         case "picture":
             return _read_frames(data, options.limits, pages)
-        case "svg":
-            return _read_svg(data, options.limits)
+        case "svg" | "metafile":
+            return _read_drawing(data, options.limits, page=1 if file_type.reader == "svg" else None)
+        case "office" | "legacy":
+            return _read_office(data, options, budget)
     raise UnsupportedInputError(f"unsupported type: {file_type.name}")
 
 
@@ -69,37 +73,65 @@ def _read_pdf(data: bytes, options: ReadOptions, pages: range | None) -> Content
     with open_pdf(data, options.limits, options.password) as document:
         contents = Contents(len(document))
         for index in _chosen(pages, len(document)):
-            with contents.piece(f"page {index + 1}"):
-                contents.add(_read_page(document.page(index)), index + 1)
+            with contents.piece(f"page {index + 1}"), document.page(index) as page:
+                contents.add(_read_figures(page), index + 1)
     return contents
 
 
-def _read_svg(data: bytes, limits: Limits) -> Contents:
-    from chartloom.documents.svg import open_svg
-
-    contents = Contents(pages=1)
-    contents.add(_read_page(open_svg(data, limits)), 1)
+def _read_drawing(data: bytes, limits: Limits, page: int | None) -> Contents:
+    contents = Contents(page)
+    with Artwork({"": data}, limits).open("") as drawing:
+        contents.add(_read_figures(drawing), page)
     return contents
 
 
-def _read_page(page: Page) -> list[FoundChart]:
-    from chartloom.reading.figures import read_page
+def _read_office(data: bytes, options: ReadOptions, budget: Budget) -> Contents:
+    from chartloom.documents.office import OfficeDocument
 
-    with closing(page):
-        return read_page(page.scene, page.bitmaps, page.render)
+    document = OfficeDocument(data, budget, options.password)
+    contents = Contents(document.pages)
+    placed = []
+    for section in document.sections:
+        with contents.piece(section.name):
+            placed += [(section, placement) for placement in document.placements(section)]
+    pictures = {}
+    for section, placement in placed:
+        if placement.kind == "picture" and placement.part not in pictures:
+            with contents.piece(f"{section.name}, {placement.part}"):
+                pictures[placement.part] = document.picture(placement.part)
+    artwork = Artwork(pictures, options.limits)
+    in_part: dict[str, list[FoundChart]] = {}  # a picture that many slides show is read once
+    for section, placement in placed:
+        part = placement.part
+        with contents.piece(f"{section.name}, {part}"):
+            if placement.kind == "chart":
+                in_part[part] = [document.chart(placement)]
+            elif part not in in_part:
+                in_part[part] = []
+                if part in pictures:
+                    with artwork.open(part) as picture:
+                        in_part[part] = _read_figures(picture)
+            charts = [replace(found, part=part, caption=found.caption or placement.caption) for found in in_part[part]]
+            contents.add(charts, section.page)
+    return contents
+
+
+def _read_figures(figure: Page | Pixels) -> list[FoundChart]:
+    from chartloom.reading.figures import read_page, read_picture
+
+    return read_page(figure.scene, figure.bitmaps, figure.render) if isinstance(figure, Page) else read_picture(figure)
 
 
 def _read_frames(data: bytes, limits: Limits, pages: range | None) -> Contents:
     from chartloom.documents.pictures import Picture
-    from chartloom.reading.figures import read_picture
 
     picture = Picture(data, limits)
     if picture.frames == 1:
-        return Contents(charts=read_picture(picture.pixels()) if _chosen(pages, 1) else [])
+        return Contents(charts=_read_figures(picture.pixels()) if _chosen(pages, 1) else [])
     contents = Contents(picture.frames)
     for index in _chosen(pages, picture.frames):
         with contents.piece(f"page {index + 1}"):
-            contents.add(read_picture(picture.pixels(index)), index + 1)
+            contents.add(_read_figures(picture.pixels(index)), index + 1)
     return contents
 
 

@@ -9,9 +9,12 @@ from hashlib import sha256
 from typing import Any
 
 from chartloom.chart import Axis
+from chartloom.chart.bubble import Bubble
+from chartloom.code.drawing import draw
 from chartloom.code.echarts import to_echarts_json
 from chartloom.digitizing.files import FileResult
 from chartloom.found import FoundChart
+from chartloom.scene.simvec import to_simvec
 
 _PLACE_DECIMALS = 2
 
@@ -64,6 +67,7 @@ def point_records(found: FoundChart) -> Iterator[dict[str, Any]]:
                 "y": point.y,
                 "y_low": point.y_low,
                 "y_high": point.y_high,
+                "size": point.size if isinstance(point, Bubble) else None,
                 "printed": bool(point.printed),
                 "series_index": series_index,
                 "point_index": point_index,
@@ -82,6 +86,5 @@ def echarts_of(found: FoundChart) -> str | None:
 
 def simvec_of(found: FoundChart) -> str | None:
     """What the source drew or, for a native chart, which stores no drawing, our drawing of its values."""
-    from chartloom.scene.simvec import to_simvec
-
-    return to_simvec(found.scene) if found.scene else None
+    scene = found.scene or (draw(found.chart) if found.chart else None)
+    return to_simvec(scene) if scene else None

@@ -50,6 +50,7 @@ SCHEMAS: dict[str, pa.Schema] = {
             "y": _NUMBER,
             "y_low": _NUMBER,
             "y_high": _NUMBER,
+            "size": _NUMBER,
             "printed": _FLAG,
             "series_index": _COUNT,
             "point_index": _COUNT,

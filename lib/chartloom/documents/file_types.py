@@ -99,12 +99,16 @@ def identify(data: bytes) -> FileType:
         return _zip_type(data)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         return _compound_type(data)
-    for signature, file_type in _SIGNATURES.items():
-        if re.match(signature, data, re.DOTALL):
-            return file_type
+    if file_type := by_signature(data):
+        return file_type
     if re.search(rb"%PDF-\d", data[:_PDF_HEADER_BYTES]):
         return PDF
     return _text_type(data[:_HEAD_BYTES])
+
+
+def by_signature(data: bytes) -> FileType | None:
+    """The types that their first bytes settle, which include every bitmap and metafile."""
+    return next((file_type for start, file_type in _SIGNATURES.items() if re.match(start, data, re.DOTALL)), None)
 
 
 def promised_by(extension: str) -> FileType | None:

@@ -11,6 +11,7 @@ class Limits:
     archive_depth: int = 5  # archives inside archives, the outermost included
     archive_members: int = 200_000  # files in one archive and the archives inside it, or parts in one Office file
     unpacked_bytes: int = 4 * 2**30  # everything that is unpacked from one input
-    xml_bytes: int = 128 * 2**20  # one slide, chart or document body; as a tree it takes about ten times that
+    xml_bytes: int = 256 * 2**20  # one slide, sheet, chart or document body
+    xml_nodes: int = 12_000_000  # tags and attributes in one of those; each takes about 100 bytes of memory
     chart_points: int = 2_000_000  # in one Office chart; a sheet has half as many rows
     conversion_seconds: float = 120.0  # for LibreOffice to convert one file
