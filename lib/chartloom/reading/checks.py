@@ -1,0 +1,133 @@
+"""Looks for signs that a plot was misread."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from chartloom.chart.numbers import format_number, round_to
+from chartloom.reading.doubts import GRAVE, REAL, SLIGHT, Doubt, quoted
+from chartloom.reading.geometry import length
+from chartloom.reading.layout.legends import LegendEntry
+from chartloom.reading.layout.plots import Plot
+from chartloom.reading.layout.rulers import Ruler, tick_value
+from chartloom.reading.looks import MATCH, Look
+from chartloom.reading.marks.inventory import Marks
+from chartloom.reading.marks.traces import Trace
+from chartloom.reading.reading import Reading
+from chartloom.reading.values import Printed
+from chartloom.scene import Box, Line, Shape
+
+_COARSEST = 0.012  # of the largest value: the error beyond which measuring is not good enough
+
+
+def unreadable(plot: Plot, marks: Marks, pixel: float, reason: str) -> Reading | None:
+    """A chart that cannot be read, where its axes leave no doubt that it is one."""
+    own = [ruler for ruler in plot.rulers if ruler not in plot.borrowed]
+    ticked = any(ruler.snapped >= 3 and plot.ruled for ruler in own)
+    crossed = len({ruler.dim for ruler in own if len(ruler.ticks) >= 3}) == 2 and plot.ruled
+    inked = sum(max(shape.box.width, shape.box.height) for shape in marks.shapes) > 0.3 * plot.box.width
+    if not inked or not (ticked or crossed):
+        return None
+    kind = marks.traces[0].mark if marks.traces else ""
+    box = Box.around([plot.box, *(text.box for text in plot.texts)])
+    return Reading(kind, plot.box, box, plot.em, pixel, doubts=[Doubt(1.0, reason)], parts={*plot.texts, *marks.shapes})
+
+
+def all_doubts(
+    plot: Plot,
+    marks: Marks,
+    traces: Sequence[Trace],
+    rulers: Sequence[Ruler],
+    x_ruler: Ruler | None,
+    unmatched: Sequence[LegendEntry],
+    conflicts: Sequence[Printed],
+    has_legend: bool,
+    pixel: float,
+) -> list[Doubt]:
+    return [
+        *(doubt for ruler in (*rulers, *filter(None, [x_ruler])) for doubt in _axis_doubts(ruler, traces, pixel)),
+        *_legend_doubts(traces, unmatched, marks.guides, has_legend),
+        *_label_doubts(conflicts, traces),
+        *_mark_doubts(traces, marks, plot, x_ruler, pixel),
+        *_leftover_doubts(marks.unexplained, plot),
+    ]
+
+
+def _axis_doubts(ruler: Ruler, traces: Sequence[Trace], pixel: float) -> Iterator[Doubt]:
+    name = "vertical" if ruler.dim else "horizontal"
+    data = [datum for trace in traces for datum in trace.data]
+    confirmed = sum(datum.printed is not None for datum in data) >= max(2, len(data) / 2)
+    off = [
+        text.content
+        for text in ruler.strays
+        if (value := tick_value(text, ruler.decimal)) is not None and abs(ruler.scale.position_of(value) - text.box.mid(ruler.dim)) > ruler.em + text.box.size(ruler.dim) / 2
+    ]
+    if off and not confirmed:
+        outvoted = pixel and len(ruler.ticks) >= 4 * len(off)
+        yield Doubt(SLIGHT if outvoted else GRAVE, f"{quoted(off)} on the {name} axis does not fit its scale: the axis may be broken")
+    if len(ruler.ticks) < 3 and not confirmed:
+        yield Doubt(REAL if pixel else SLIGHT, f"the {name} axis has only two labels, so its scale is unchecked")
+    if ruler.mirrored and pixel and not confirmed:
+        yield Doubt(REAL, f"the {name} axis counts up on both sides of zero: check the signs")
+
+
+def _legend_doubts(traces: Sequence[Trace], unmatched: Sequence[LegendEntry], guides: Sequence[Shape], has_legend: bool) -> Iterator[Doubt]:
+    looks = {Look(shape.paint, stroked=isinstance(shape, Line)) for shape in guides}
+    absent = [entry.name for entry in unmatched if all(look.distance(entry.look) > MATCH / 4 for look in looks)]
+    if absent:
+        yield Doubt(GRAVE, f"no series was found for the legend entry {quoted(absent)}")
+    unnamed = [trace for trace in traces if not trace.name]
+    if unnamed and len(traces) > 1:
+        yield Doubt(REAL, f"{len(unnamed)} of {len(traces)} series {'are not in the legend' if has_legend else 'have no name'}")
+    names = [trace.name for trace in traces if trace.name]
+    if len(set(names)) < len(names):
+        yield Doubt(REAL, "two series have the same name")
+    twins = [a.name for i, a in enumerate(traces) for b in traces[:i] if a.mark == b.mark and a.name and a.look.distance(b.look) < 3]
+    if twins and has_legend:
+        yield Doubt(REAL, f"{quoted(twins)} looks like another series, so they may be swapped")
+
+
+def _label_doubts(conflicts: Sequence[Printed], traces: Sequence[Trace]) -> Iterator[Doubt]:
+    totals: Counter[str | None] = Counter()
+    for trace in traces:
+        for datum in trace.data if trace.stacked else ():
+            totals[datum.x] += datum.value  # type: ignore[assignment]
+    wrong = [p for p in conflicts if abs(totals[p.datum.x] - p.number.value) > 0.02 * abs(p.number.value) + p.number.step]
+    if wrong:
+        first = wrong[0]
+        measured = format_number(round_to(first.datum.measured, first.datum.error))
+        more = f", and {len(wrong) - 1} more differ" if len(wrong) > 1 else ""
+        agreeing = sum(datum.printed is not None for trace in traces for datum in trace.data)
+        # A misread label among many that agree leaves the measured value standing.
+        slip = all(p.text.confidence < 1 for p in wrong) and agreeing >= 3 * len(wrong)
+        yield Doubt(SLIGHT if slip else REAL, f"the label {quoted([first.text.content])} is on a mark that measures {measured}{more}")
+
+
+def _mark_doubts(traces: Sequence[Trace], marks: Marks, plot: Plot, x_ruler: Ruler | None, pixel: float) -> Iterator[Doubt]:
+    data = [datum for trace in traces for datum in trace.data]
+    if marks.bars and any(bar.floating for bar in marks.bars.bars):
+        yield Doubt(REAL, "some bars rest on nothing: their lengths are given")
+    largest = max(abs(datum.value) for datum in data)
+    if any(not datum.printed and datum.error > max(_COARSEST * largest, 0.02 * abs(datum.value)) for datum in data):
+        yield Doubt(REAL, "the chart is too small to measure within 1% of its largest value")
+    if hidden := [datum.x or "" for datum in data if datum.guessed and not datum.printed]:
+        yield Doubt(REAL, f"a line is hidden at {quoted(hidden)}, so its value there is interpolated")
+    if pixel and x_ruler is None:
+        counts = [len(trace.data) for trace in traces if trace.mark in ("bar", "line")]
+        if counts and min(counts) < max(counts) and sum(counts) != len({datum.x for datum in data}):
+            yield Doubt(REAL, "some series have fewer marks than others: small or hidden ones may be missing")
+
+
+def _leftover_doubts(shapes: Sequence[Shape], plot: Plot) -> Iterator[Doubt]:
+    def extent(shape: Shape) -> float:
+        return length(shape.points) if isinstance(shape, Line) else (shape.box.area**0.5) * 2
+
+    sizes = [(extent(shape), shape) for shape in shapes if extent(shape) > 0.7 * plot.em]
+    total = sum(size for size, _ in sizes)
+    if total > 1.5 * plot.em:
+        box = max(sizes, key=lambda pair: pair[0])[1].box
+        across, down = ((box.mid(dim) - plot.box.low(dim)) / plot.box.size(dim) for dim in (0, 1))
+        where = f"{('upper', 'middle', 'lower')[min(max(int(3 * down), 0), 2)]} {('left', 'centre', 'right')[min(max(int(3 * across), 0), 2)]}"
+        weight = GRAVE if total > plot.box.width else REAL if total > 4 * plot.em else SLIGHT
+        yield Doubt(weight, f"ink in the {where} of the plot belongs to no series")

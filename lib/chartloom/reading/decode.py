@@ -1,0 +1,96 @@
+"""Scene to charts: one decoder for drawings and for what was traced from pixels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import median
+
+from chartloom.reading.cartesian import read_plot
+from chartloom.reading.layout.bare_plots import find_bare_plots
+from chartloom.reading.layout.legends import Legend, find_legends
+from chartloom.reading.layout.plots import Plot, find_plots
+from chartloom.reading.layout.rulers import find_rulers
+from chartloom.reading.layout.rules import find_rules
+from chartloom.reading.layout.titles import chart_title, find_caption, wording
+from chartloom.reading.marks.slices import find_pies
+from chartloom.reading.pies import read_pie
+from chartloom.reading.reading import Reading
+from chartloom.scene import Box, Scene, Shape, Text
+
+_OVERLAP = 0.3  # of the smaller plot, from which two are the same chart
+_WORDY = 0.22  # of a plot's area under text, from which it is a table
+
+
+def decode(scene: Scene) -> list[Reading]:
+    """Every chart in the scene, from top to bottom."""
+    if not scene.texts or not scene.shapes:
+        return []
+    em = median(text.size for text in scene.texts)
+    rulers = find_rulers(scene.texts)
+    plots = find_plots(scene, rulers, find_rules(scene, em)) if rulers else []
+    pies = find_pies(scene.shapes, em, scene.pixel)
+    founded = [plot for plot in plots if plot.ruled or len(plot.rulers) > 1 or len(plot.rulers[0].ticks) > 3]
+    founded = [plot for plot in founded if not any(pie.box.shared_area(plot.box) > 0.5 * pie.box.area for pie in pies)]
+    ticks = {tick.text for plot in founded for ruler in plot.rulers for tick in ruler.ticks}
+    areas = [plot.box for plot in founded]
+    legends = find_legends(scene, ticks, areas + [pie.box for pie in pies])
+    taken: set[Text | Shape] = {part for legend in legends for part in (*legend.texts, *legend.shapes)}
+    readings: list[Reading] = []
+
+    def accept(reading: Reading | None) -> None:
+        if reading is not None and not _is_table(reading, scene):
+            readings.append(reading)
+            taken.update(reading.parts)
+
+    def consider(plot: Plot) -> None:
+        if not any(_overlaps(plot.box, reading.plot) for reading in readings) and not any(t.text in taken for r in plot.rulers if r not in plot.borrowed for t in r.ticks):
+            rivals = [area for area in areas if not _overlaps(area, plot.box)] + [reading.plot for reading in readings]
+            near = _near(legends, plot.box)
+            own = [legend for legend in near if all(legend.box.distance(plot.box) <= legend.box.distance(rival) for rival in rivals)]
+            accept(read_plot(scene, plot, near, own, taken))
+
+    for pie in pies:
+        accept(read_pie(scene, pie, _near(legends, pie.box), taken))
+    for plot in plots:
+        consider(plot)
+    for plot in find_bare_plots(scene, taken):
+        consider(plot)
+    free = [text for text in scene.texts if text not in taken]
+    for reading in readings:
+        _add_titles(reading, free, readings)
+    return sorted(readings, key=lambda reading: (round(reading.plot.mid(1) / reading.plot.height * 2), reading.plot.left))
+
+
+def _near(legends: Sequence[Legend], plot: Box) -> list[Legend]:
+    reach = 2.5 * max(plot.width, plot.height)
+    return sorted((legend for legend in legends if legend.box.distance(plot) <= reach), key=lambda legend: legend.box.distance(plot))
+
+
+def _overlaps(first: Box, second: Box) -> bool:
+    return first.shared_area(second) > _OVERLAP * min(first.area, second.area)
+
+
+def _is_table(reading: Reading, scene: Scene) -> bool:
+    """Shaded cells and a column of years can pass for bars and an axis, but their text explains nothing."""
+    if reading.kind == "pie":
+        return False
+    loose = [text for text in scene.texts if text not in reading.parts and reading.plot.holds(*text.box.center)]
+    data = [datum for trace in reading.traces for datum in trace.data]
+    if sum(datum.printed is not None for datum in data) >= max(3, 0.6 * len(data)):
+        return False
+    wordy = sum(text.box.area for text in loose) / (reading.plot.area or 1)
+    return wordy > _WORDY or (wordy > _WORDY / 4 and len(loose) > max(len(data), 5) and reading.kind not in ("line", "scatter", "combo"))
+
+
+def _add_titles(reading: Reading, texts: Sequence[Text], readings: Sequence[Reading]) -> None:
+    others = [other.box for other in readings if other is not reading]
+    texts = [text for text in texts if not any(box.holds(*text.box.center) for box in others)]
+    caption = find_caption(texts, reading.box, reading.em)
+    figure = reading.box.spanning(1, reading.plot.top, reading.box.bottom)
+    texts = [text for text in texts if text not in caption]
+    title = chart_title(texts, figure, reading.em) or chart_title(texts, reading.box, reading.em)
+    reading.caption = wording(caption)
+    reading.box = Box.around([reading.box, *(text.box for text in title)])
+    if reading.chart:
+        reading.chart = replace(reading.chart, title=wording(title))

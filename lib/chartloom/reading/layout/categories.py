@@ -1,0 +1,193 @@
+"""The labels along a category axis, with wrapped lines joined and run-together labels parted."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import radians, sin, tan
+from statistics import median
+from typing import NamedTuple
+
+from chartloom.chart.numbers import parse_number
+from chartloom.reading.grouping import chains
+from chartloom.scene import Box, Text
+
+_NEAREST = 4.0  # text heights from the plot to its first label, at most
+_LINE_PITCH = 1.55  # text heights between the lines of one label, at most
+
+
+class Label(NamedTuple):
+    text: str
+    at: float
+    parts: tuple[Text, ...]
+
+    @property
+    def box(self) -> Box:
+        return Box.around(part.box for part in self.parts)
+
+
+def find_labels(texts: Sequence[Text], box: Box, dim: int, em: float, places: Sequence[float], period: float) -> list[Label]:
+    """The labels beside `box` that run along `dim`. `places` are where the marks are, `period` apart."""
+    options = []
+    for side in (1, -1) if dim == 0 else (-1, 1):
+        lines = _row(texts, box, em, side) if dim == 0 else _column(texts, box, em, side)
+        if lines:
+            options.append(_labels(lines, texts, box, dim, side, places, period))
+    usual = options[0] if options else []
+    return max(options, key=len) if len(usual) < 2 and options else usual
+
+
+def _slanted(text: Text) -> bool:
+    return abs(text.angle) > 8
+
+
+def _row(texts: Sequence[Text], box: Box, em: float, side: int) -> list[Text]:
+    def gap(text: Text) -> float:
+        return text.box.top - box.bottom if side > 0 else box.top - text.box.bottom
+
+    near = [
+        text
+        for text in texts
+        if -0.45 * em <= gap(text) <= _NEAREST * em
+        and (text.box.overlap(box, 0) > -0.5 * em if _slanted(text) else box.left - em <= text.box.mid(0) <= box.right + em)
+    ]
+    if not near:
+        return []
+    rows = chains(near, gap, 0.55 * em)
+    # A stray word can lie nearer than the labels, and an axis title lies beyond them.
+    row = next((row for row in rows if len(row) > 1), rows[0])
+    if sum(map(_slanted, row)) > len(row) / 2:
+        return [text for text in near if _slanted(text) or (text in row and len(text.content) < 3)]
+    return [text for text in row if gap(text) <= gap(row[0]) + 0.8 * em]
+
+
+def _column(texts: Sequence[Text], box: Box, em: float, side: int) -> list[Text]:
+    def gap(text: Text) -> float:
+        return text.box.left - box.right if side > 0 else box.left - text.box.right
+
+    beside = [text for text in texts if gap(text) >= -0.45 * em and box.top - 0.7 * em <= text.box.mid(1) <= box.bottom + 0.7 * em and gap(text) < 25 * em]
+    beside = [text for text in beside if abs(abs(text.angle) - 90) > 8] or beside
+    columns = [
+        column
+        for edge in ((Box.high, Box.low, Box.mid) if side < 0 else (Box.low, Box.high, Box.mid))
+        for column in chains(beside, lambda text, edge=edge: edge(text.box, 0), 0.45 * em)  # type: ignore[misc]
+        if min(map(gap, column)) <= 1.5 * _NEAREST * em
+    ]
+    if not columns:
+        return []
+    nearest = min(min(map(gap, column)) for column in columns if len(column) > 1 or all(len(c) == 1 for c in columns))
+    column = max((c for c in columns if min(map(gap, c)) <= nearest + 1.5 * em), key=len)
+    bounds = Box.around(text.box for text in column)
+    return [t for t in beside if t in column or (t.box.overlap(bounds, 0) > 0.6 * t.box.width and all(t.box.overlap(o.box, 1) < 0 for o in column))]
+
+
+def _labels(lines: list[Text], texts: Sequence[Text], box: Box, dim: int, side: int, places: Sequence[float], period: float) -> list[Label]:
+    em = median(text.size for text in lines)
+    if dim == 0 and not any(map(_slanted, lines)):
+        parted = [piece for text in lines for piece in _parted(text, places, period)]
+        return sorted(_wrapped(parted, [text for text in texts if text not in lines], box, side, places, period), key=lambda label: label.at)
+    anchors = min(_anchorings(lines, dim, side), key=lambda anchors: _misfit(anchors, places, period))
+    angle = median(abs(text.angle) for text in lines)
+    pitch = _LINE_PITCH * em / (1 if dim else max(sin(radians(angle)), 0.3))
+    labels = []
+    for group in chains(lines, anchors.__getitem__, min(pitch, 0.62 * period)):
+        for block in _within_period(group, anchors, places, period):
+            block.sort(key=lambda text: (anchors[text] * (-1 if dim == 0 and text.angle < 0 else 1)))
+            middle = (anchors[block[0]] + anchors[block[-1]]) / 2
+            labels.append(Label(_joined(block), middle, tuple(block)))
+    return labels
+
+
+def _within_period(group: list[Text], anchors: dict[Text, float], places: Sequence[float], period: float) -> list[list[Text]]:
+    """Long labels of neighbouring marks can leave no gap between them."""
+    if anchors[group[-1]] - anchors[group[0]] < 0.9 * period or not places:
+        return [group]
+    blocks: dict[float, list[Text]] = {}
+    for text in group:
+        blocks.setdefault(min(places, key=lambda place: abs(place - anchors[text])), []).append(text)  # noqa: B023
+    return list(blocks.values())
+
+
+def _joined(lines: Sequence[Text]) -> str:
+    return " ".join(line.content for line in lines).replace("- ", "-") if len(lines) > 1 else lines[0].content
+
+
+def _anchorings(lines: list[Text], dim: int, side: int) -> list[dict[Text, float]]:
+    """A slanted label points at its tick with its near end, or is centred on it."""
+    centres = {text: text.box.mid(dim) for text in lines}
+    if not any(8 < abs(text.angle) < 82 for text in lines):
+        return [centres]
+    ends = {}
+    for text in lines:
+        rising = (text.angle > 0) == (side > 0)
+        inset = 0.5 * text.size * abs(sin(radians(text.angle if dim == 0 else 90 - text.angle)))
+        ends[text] = text.box.high(dim) - inset if rising else text.box.low(dim) + inset
+    return [ends, centres]
+
+
+def _misfit(anchors: dict[Text, float], places: Sequence[float], period: float) -> float:
+    ordered = sorted(anchors.values())
+    steps = [b - a for a, b in zip(ordered, ordered[1:], strict=False)] or [0.0]
+    uneven = median(abs(step - median(steps)) for step in steps)
+    if not places:
+        return uneven
+    overrun = max(min(places) - ordered[0] - period / 4, 0) + max(ordered[-1] - max(places) - period / 4, 0)
+    lopsided = abs(min(places) + max(places) - ordered[0] - ordered[-1]) / 2 if len(ordered) == len(places) else 0
+    return 2 * uneven + overrun + lopsided + median(min(abs(at - place) for place in places) for at in ordered)
+
+
+def _parted(text: Text, places: Sequence[float], period: float) -> list[Text]:
+    """Split text that runs under several marks where each part then sits under one."""
+    box, content = text.box, text.content
+    under = [place for place in places if box.left - 0.1 * period < place < box.right + 0.1 * period]
+    if len(under) < 2 or box.width < 1.25 * period:
+        return [text]
+    advance = box.width / len(content)
+    breaks = [i for i in range(1, len(content)) if content[i] == " " or (content[i].isupper() and not content[i - 1].isupper() and content[i - 1] != " ")]
+    if len(breaks) < len(under) - 1 and len(content) % len(under) == 0 and content.isdigit():
+        breaks = list(range(0, len(content), len(content) // len(under)))[1:]
+    pieces, start = [], 0
+    for place in under[:-1]:
+        # Each label is centred on its mark, so it ends as far after the mark as it began before it.
+        wanted = 2 * (place - box.left) / advance - start
+        cut = min((i for i in breaks if i > start), key=lambda i: abs(i - wanted), default=None)  # noqa: B023
+        if cut is None:
+            return [text]
+        pieces.append((start, cut))
+        start = cut
+    pieces.append((start, len(content)))
+    parts = [replace(text, content=content[a:b].strip(), box=box.spanning(0, box.left + a * advance, box.left + b * advance)) for a, b in pieces]
+    centred = all(part.content and abs(part.box.mid(0) - place) < 0.27 * period for part, place in zip(parts, under, strict=True))
+    return parts if centred else [text]
+
+
+def _wrapped(heads: list[Text], texts: Sequence[Text], box: Box, side: int, places: Sequence[float], period: float) -> list[Label]:
+    blocks = [[head] for head in heads]
+    bounds = Box.around(head.box for head in heads).grown(3 * heads[0].size, 8 * heads[0].size)
+    nearby = [text for text in texts if bounds.contains(text.box) and not _slanted(text)]
+    for text in sorted((piece for text in nearby for piece in _parted(text, places, period)), key=lambda t: side * t.box.mid(1)):
+        block = min(blocks, key=lambda block: abs(block[0].box.mid(0) - text.box.mid(0)))  # noqa: B023
+        last, em = block[-1], block[0].size
+        pitch = side * (text.box.mid(1) - last.box.mid(1)) / em
+        centred = abs(text.box.mid(0) - block[0].box.mid(0)) < 0.7 * em
+        if centred and 0.5 < pitch < _LINE_PITCH + 0.15 and 0.7 < text.size / em < 1.35:
+            block.append(text)
+    for block in blocks:  # the axis title can lie right under the middle label
+        deepest = all(len(other) < len(block) for other in blocks if other is not block)
+        if len(block) > 1 and deepest and abs(block[-1].box.mid(0) - box.mid(0)) < 0.6 * block[0].size:
+            pitch = abs(block[-1].box.mid(1) - block[-2].box.mid(1)) / block[0].size
+            if pitch > 1.27 or block[-1].box.width > 1.1 * period or parse_number(block[0].content):
+                block.pop()
+    return [Label(_joined(block[::side]), block[0].box.mid(0), tuple(block)) for block in blocks]
+
+
+def labels_among_marks(texts: Sequence[Text], boxes: Sequence[Box], dim: int, em: float) -> list[Label]:
+    """Names printed in, beside or just above each bar, where the axis has none."""
+    labels = []
+    for box in boxes:
+        near = [t for t in texts if t.box.distance(box) < 1.5 * em and t.box.mid(dim) < box.high(dim) and parse_number(t.content) is None]
+        if not near:
+            return []
+        text = min(near, key=lambda text: abs(text.box.mid(dim) - box.mid(dim)))  # noqa: B023
+        labels.append(Label(text.content, box.mid(dim), (text,)))
+    return labels if len({label.parts[0] for label in labels}) == len(labels) else []

@@ -1,0 +1,208 @@
+"""Legends: aligned names, each beside a key that looks like its series."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from chartloom.chart.numbers import parse_number
+from chartloom.reading.grouping import BoxIndex, linked
+from chartloom.reading.layout.rules import straight_dim
+from chartloom.reading.looks import SAME, Look, is_grey
+from chartloom.reading.marks.markers import find_markers
+from chartloom.scene import Box, Line, Paint, Rect, Scene, Shape, Text
+
+# All in text heights.
+_KEY_GAP = 2.3
+_KEY_WIDTH = 7.0
+_KEY_HEIGHT = 2.7
+_ROW_PITCH = 3.6
+_COLUMN_GAP = 9.0
+
+
+@dataclass(frozen=True, eq=False)
+class LegendEntry:
+    texts: tuple[Text, ...]
+    shapes: tuple[Shape, ...]
+    look: Look
+    patch: bool  # its key is a filled swatch with no line
+    after: bool = False  # its key follows the name
+
+    @property
+    def name(self) -> str:
+        return " ".join(text.content for text in self.texts)
+
+    @property
+    def key(self) -> Box:
+        return Box.around(shape.box for shape in self.shapes)
+
+    @property
+    def box(self) -> Box:
+        return Box.around([self.key, *(text.box for text in self.texts)])
+
+
+@dataclass(frozen=True, eq=False)
+class Legend:
+    entries: tuple[LegendEntry, ...]
+    frame: tuple[Shape, ...] = ()
+
+    @property
+    def box(self) -> Box:
+        return Box.around([entry.box for entry in self.entries] + [shape.box for shape in self.frame])
+
+    @property
+    def shapes(self) -> list[Shape]:
+        return [shape for entry in self.entries for shape in entry.shapes] + list(self.frame)
+
+    @property
+    def texts(self) -> list[Text]:
+        return [text for entry in self.entries for text in entry.texts]
+
+
+def find_legends(scene: Scene, ticks: Collection[Text], plots: Sequence[Box]) -> list[Legend]:
+    texts = [text for text in scene.texts if text not in ticks and abs(text.angle) < 10]
+    if not texts:
+        return []
+    largest = max(text.size for text in texts)
+    small = [s for s in scene.shapes if s.box.width <= _KEY_WIDTH * largest and s.box.height <= _KEY_HEIGHT * largest]
+    shapes, others = BoxIndex([shape.box for shape in small]), BoxIndex([text.box for text in scene.texts])
+    groups = []
+    for after in (False, True):
+        entries = [entry for text in texts if (entry := _entry(text, after, small, shapes, others, scene.pixel))]
+        pairs = [(i, j) for i, j in combinations(range(min(len(entries), 400)), 2) if _neighbours(entries[i], entries[j])]
+        groups += linked(entries, pairs)
+    legends: list[Legend] = []
+    used: set[Text | Shape] = set()
+    for group in sorted(groups, key=_merit, reverse=True):
+        if any(part in used for entry in group for part in (*entry.texts, *entry.shapes)):
+            continue
+        legend = _framed(Legend(tuple(_continued(group, texts))), scene)
+        if _is_legend(legend, plots):
+            legends.append(legend)
+            used.update(legend.texts, legend.shapes)
+    return legends
+
+
+def _merit(group: list[LegendEntry]) -> tuple[int, float]:
+    gaps = [entry.key.distance(entry.texts[0].box) / entry.texts[0].size for entry in group]
+    return len(group), -sum(gaps) / len(gaps) - 0.3 * group[0].after
+
+
+def _entry(text: Text, after: bool, shapes: Sequence[Shape], index: BoxIndex, texts: BoxIndex, pixel: float) -> LegendEntry | None:
+    em, box = text.size, text.box
+    sign, edge = (1, box.right) if after else (-1, box.left)
+
+    def depth(shape: Shape) -> float:
+        return sign * ((shape.box.left if after else shape.box.right) - edge)
+
+    zone = box.grown(0, 0.4 * em).spanning(0, *sorted((edge, edge + sign * (_KEY_GAP + _KEY_WIDTH) * em)))
+    near = [
+        shape
+        for shape in (shapes[i] for i in index.meeting(zone))
+        if depth(shape) > -0.15 * em
+        and shape.box.width <= _KEY_WIDTH * em
+        and shape.box.height <= _KEY_HEIGHT * em
+        and -0.55 * em <= shape.box.mid(1) - box.mid(1) <= 0.75 * em
+    ]
+    level = [shape for shape in near if abs(shape.box.mid(1) - box.mid(1)) <= 0.45 * em] or near
+    first = min(level, key=depth, default=None)
+    if first is None or depth(first) > _KEY_GAP * em:
+        return None
+    parts, key = [first], first.box
+    for shape in sorted(near, key=depth):
+        if shape is not first and shape.box.distance(key) <= (0.5 if pixel else 0.3) * em and abs(shape.box.mid(1) - first.box.mid(1)) < 0.6 * em:
+            parts.append(shape)
+            key = Box.around([key, shape.box])
+    between = Box(min(edge, key.right), key.mid(1), max(edge, key.left), key.mid(1)).grown(-0.2 * em, 0)
+    if key.width > _KEY_WIDTH * em or key.width < 0.2 * em or (between.width > 0 and texts.meeting(between)):
+        return None
+    look, patch = _look_of(parts, em, pixel)
+    return LegendEntry((text,), tuple(parts), look, patch, after)
+
+
+def _look_of(parts: list[Shape], em: float, pixel: float) -> tuple[Look, bool]:
+    strokes = [s for s in parts if (isinstance(s, Line) or straight_dim(s, em) == 0) and s.box.width > s.box.height]
+    stroke = max(strokes, key=lambda shape: shape.box.width, default=None)
+    markers = find_markers(parts, em, pixel)
+    marker = max(markers, key=lambda marker: marker.box.area, default=None)
+    if stroke is not None and (marker is None or stroke not in marker.shapes):
+        paint = stroke.paint if isinstance(stroke, Line) else Paint(stroke=stroke.paint.color)
+        if pixel and marker is not None and marker.look.paint.fill:
+            paint = replace(paint, stroke=marker.look.paint.fill)
+        return Look(paint, marker.look.form if marker else (), stroked=True, diluted=bool(pixel)), False
+    filled = [shape for shape in parts if shape.paint.fill]
+    swatch = max(reversed(filled or parts), key=lambda shape: round(shape.box.area / em**2, 1))
+    if marker is not None and swatch in marker.shapes:
+        return marker.look, bool(filled)
+    return Look(swatch.paint), bool(filled)
+
+
+def _neighbours(first: LegendEntry, second: LegendEntry) -> bool:
+    a, b = first.texts[0], second.texts[0]
+    em = max(a.size, b.size)
+    if min(a.size, b.size) < 0.62 * em or set(first.shapes) & set(second.shapes):
+        return False
+    down = abs(first.key.mid(1) - second.key.mid(1))
+    if down < 0.3 * em:
+        return -0.2 * em < -first.box.overlap(second.box, 0) <= _COLUMN_GAP * em + abs(a.box.width - b.box.width)
+    edges = abs(a.box.right - b.box.right) if first.after else abs(a.box.left - b.box.left)
+    if edges <= 0.4 * em and abs(first.key.mid(0) - second.key.mid(0)) <= 0.5 * em:
+        return down <= _ROW_PITCH * em
+    # The rows of a centred legend do not line up.
+    same_key = abs(first.key.width - second.key.width) + abs(first.key.height - second.key.height) < 0.3 * em
+    worded = parse_number(a.content) is None and parse_number(b.content) is None
+    return down <= 2 * em and same_key and worded and first.box.overlap(second.box, 0) > 0 and first.look.distance(second.look) > SAME
+
+
+def _continued(entries: list[LegendEntry], texts: Sequence[Text]) -> list[LegendEntry]:
+    """Add the further lines of wrapped names, and keep one entry for each key."""
+    by_key: dict[Shape, LegendEntry] = {}
+    for entry in sorted(entries, key=lambda entry: entry.texts[0].box.top):
+        by_key.setdefault(entry.shapes[0], entry)
+    heads = {entry.texts[0] for entry in by_key.values()}
+    whole = []
+    for entry in by_key.values():
+        lines = list(entry.texts)
+        for text in sorted(texts, key=lambda text: text.box.top):
+            last = lines[-1]
+            pitch = (text.box.mid(1) - last.box.mid(1)) / last.size
+            if abs(text.box.left - last.box.left) < 0.35 * last.size and 0.6 < pitch < 1.5 and 0.7 < text.size / last.size < 1.3:
+                if text in heads:
+                    break
+                lines.append(text)
+        whole.append(replace(entry, texts=tuple(lines)))
+    return sorted(whole, key=lambda entry: (round(entry.key.mid(1) / entry.texts[0].size), entry.key.left))
+
+
+def _framed(legend: Legend, scene: Scene) -> Legend:
+    box, em = legend.box, legend.entries[0].texts[0].size
+    outer = Box(box.left - 2.5 * em, box.top - 3 * em, box.right + 2.5 * em, box.bottom + 1.5 * em)
+    inner = box.grown(-0.2 * em)
+    own = set(legend.shapes)
+    nearby = [shape for shape in scene.shapes if outer.contains(shape.box) and shape not in own]
+    frame = [shape for shape in nearby if shape.box.contains(inner) and not (isinstance(shape, Line) and len(shape.points) > 6)]
+    for shape in nearby:
+        dim = straight_dim(shape, em)
+        if dim is not None and shape.box.overlap(box, dim) > 0.9 * box.size(dim) and is_grey(shape.paint.color) and shape.box.overlap(inner, 1 - dim) < 0:
+            frame.append(shape)
+    return replace(legend, frame=tuple(frame))
+
+
+def _is_legend(legend: Legend, plots: Sequence[Box]) -> bool:
+    entries = legend.entries
+    em = entries[0].texts[0].size
+    outside = not any(plot.holds(*legend.box.center) for plot in plots)
+    if all(straight_dim(shape, em) is not None and shape.box.width < 0.9 * em for entry in entries for shape in entry.shapes):
+        return False  # tick marks
+    if len(entries) == 1:
+        entry = entries[0]
+        keyed = entry.look.stroked and entry.key.width > em and entry.key.height < 1.2 * em
+        return not entry.after and parse_number(entry.name) is None and (bool(legend.frame) or keyed or (outside and bool(plots)))
+    widths = [entry.key.width for entry in entries if entry.patch and isinstance(entry.shapes[0], Rect)]
+    if widths and max(widths) > 1.3 * min(widths) + 0.2 * em and all(parse_number(entry.name) for entry in entries):
+        return False  # short bars with their values
+    distinct = sum(all(entry.look.distance(other.look) > 2 for other in entries[:i]) for i, entry in enumerate(entries))
+    if all(parse_number(entry.name) for entry in entries) and not legend.frame and not outside:
+        return distinct == len(entries) and len({round(entry.key.width / em * 3) for entry in entries}) == 1
+    return distinct > len(entries) / 2 or bool(legend.frame) or (outside and bool(plots) and not entries[0].after)

@@ -1,0 +1,224 @@
+"""Numeric and date axes: aligned labels whose values follow their positions."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from chartloom.chart.dates import fractional_year, month_number, parse_date, parse_dates
+from chartloom.chart.numbers import DecimalMark, parse_number
+from chartloom.reading.grouping import chains
+from chartloom.reading.layout.scales import Scale, ScaleKind, fit_scale
+from chartloom.scene import Box, Text
+
+_ALIGNED = 0.3  # text heights between the edges or centres of neighbouring labels
+_ON_SCALE = 0.4  # text heights between a label and its place on the scale
+_MOST_SKIPPED = 3  # labels in a row that may be misread
+_WIDEST_GAP = 4.3  # tick spacings
+_LOOK_ALIKES = str.maketrans("OoОDlI|SZ", "000011152")
+
+
+class Tick(NamedTuple):
+    text: Text
+    value: float
+    position: float
+
+
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    dim: int
+    ticks: tuple[Tick, ...]  # by position
+    scale: Scale
+    decimal: DecimalMark = "."
+    strays: tuple[Text, ...] = ()  # labels among the ticks that do not fit the scale
+    mirrored: bool = False  # values grow on both sides of zero, as in a population pyramid
+    snapped: int = 0  # how many ticks were placed by a tick mark or grid line
+    side: int = 0  # +1 where the plot lies right of or below the labels, -1 left of or above them
+    notes: tuple[Text, ...] = field(default=())  # a multiplier such as 1e6
+
+    @cached_property
+    def box(self) -> Box:
+        return Box.around(tick.text.box for tick in self.ticks)
+
+    @cached_property
+    def em(self) -> float:
+        return median(tick.text.size for tick in self.ticks)
+
+    @cached_property
+    def step(self) -> float:
+        return median(b.position - a.position for a, b in pairwise(self.ticks))
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.ticks[0].position, self.ticks[-1].position
+
+    @property
+    def texts(self) -> list[Text]:
+        return [tick.text for tick in self.ticks] + list(self.strays) + list(self.notes)
+
+    @property
+    def misfit(self) -> float:
+        """The root mean square distance of the ticks from the scale."""
+        errors = [(self.scale.position_of(tick.value) - tick.position) ** 2 for tick in self.ticks]
+        return float((sum(errors) / len(errors)) ** 0.5)
+
+    @property
+    def unit(self) -> str:
+        numbers = [parse_number(tick.text.content, self.decimal) for tick in self.ticks]
+        return next((unit for unit, _ in Counter(number.unit for number in numbers if number).most_common() if unit), "")
+
+    def refitted(self, ticks: Sequence[Tick]) -> Ruler:
+        """This ruler with its scale fitted to some of its ticks, and all of them moved onto it."""
+        scale = fit_scale(self.scale.kind, [tick.value for tick in ticks], [tick.position for tick in ticks])
+        if scale is None:
+            return self
+        exact = {tick.text: tick for tick in ticks}
+        moved = [exact.get(tick.text) or tick._replace(position=scale.position_of(tick.value)) for tick in self.ticks]
+        return replace(self, scale=scale, ticks=tuple(sorted(moved, key=lambda tick: tick.position)))
+
+
+def tick_value(text: Text, decimal: DecimalMark = ".") -> float | None:
+    number = parse_number(text.content, decimal)
+    if text.confidence < 1 and (number is None or number.unit in ("O", "o")) and len(text.content) <= 6:
+        number = parse_number(text.content.translate(_LOOK_ALIKES).strip("-_.:, ") or "?", decimal)
+    return number.value if number else None
+
+
+def find_rulers(texts: Sequence[Text]) -> list[Ruler]:
+    """Every run of labels that could be an axis, best first. No two along one direction share a label."""
+    labels = [text for text in texts if _could_be_tick(text)]
+    found = []
+    for dim in (0, 1):
+        seen = set()
+        for row in _aligned(labels, dim):
+            if len(row) > 1 and (key := frozenset(row)) not in seen:
+                seen.add(key)
+                found += _rulers_in(row, dim)
+    rulers: list[Ruler] = []
+    used: set[tuple[int, Text]] = set()
+    for ruler in sorted(found, key=_merit, reverse=True):
+        claims = {(ruler.dim, tick.text) for tick in ruler.ticks}
+        if not claims & used:
+            used |= claims
+            rulers.append(ruler)
+    return rulers
+
+
+def _merit(ruler: Ruler) -> tuple[int, bool, float]:
+    return len(ruler.ticks), ruler.decimal == ".", -round(ruler.misfit / ruler.em, 2) - 0.02 * (ruler.scale.kind == "log")
+
+
+def _could_be_tick(text: Text) -> bool:
+    label = text.content
+    return len(label) <= 24 and bool(tick_value(text) is not None or parse_date(label, False) or parse_date(label, True) or month_number(label))
+
+
+def _aligned(labels: Sequence[Text], dim: int) -> Iterator[list[Text]]:
+    across = 1 - dim
+    for edge in (Box.high, Box.mid, Box.low):
+        places = {text: edge(text.box, across) for text in labels}
+        for row in chains(labels, places.__getitem__, lambda text: _ALIGNED * text.size):
+            yield sorted(row, key=lambda text: text.box.mid(dim))
+
+
+def _rulers_in(row: list[Text], dim: int) -> Iterator[Ruler]:
+    decimals: list[DecimalMark] = ["."]
+    if any(re.search(r"\d[.,]\d{3}(?!\d)", text.content) for text in row):
+        decimals.append(",")
+    readings: list[tuple[ScaleKind, DecimalMark, list[float | None]]] = []
+    for decimal in decimals:
+        values = [tick_value(text, decimal) for text in row]
+        readings += [("linear", decimal, values), ("log", decimal, values)]
+    if None in readings[0][2]:
+        dates = parse_dates([text.content for text in row])
+        readings.append(("date", ".", [fractional_year(day) if day else None for day in dates]))
+    slanted = any(10 < abs(text.angle) % 90 < 80 for text in row)
+    for edge in (Box.mid, Box.high, Box.low) if slanted else (Box.mid,):
+        for kind, decimal, values in readings:
+            ticks = [Tick(text, value, edge(text.box, dim)) for text, value in zip(row, values, strict=True) if value is not None]
+            for run, scale in _runs(ticks, kind, dim):
+                yield _with_neighbours(Ruler(dim, tuple(run), scale, decimal), row)
+
+
+def _runs(ticks: list[Tick], kind: ScaleKind, dim: int) -> Iterator[tuple[list[Tick], Scale]]:
+    """Grow a run from each close pair of labels that no longer run has explained."""
+    explained: dict[Tick, int] = {}
+    for reach in (1, 2):
+        for first in range(len(ticks) - reach):
+            a, b = ticks[first], ticks[first + reach]
+            if explained.get(a, -1) == explained.get(b, -2) or b.position - a.position < 0.6 * a.text.size:
+                continue
+            if not 0.6 < a.text.size / b.text.size < 1.6 or not fit_scale(kind, [a.value, b.value], [a.position, b.position]):
+                continue
+            run = [a, b]
+            _extend(run, ticks[first + reach + 1 :], kind, dim)
+            run.reverse()
+            _extend(run, ticks[:first][::-1], kind, dim)
+            run.reverse()
+            # End labels are often pushed inwards to stay within the plot.
+            inner = run[1:-1] if len(run) >= 4 else run
+            scale = fit_scale(kind, [tick.value for tick in inner], [tick.position for tick in inner])
+            if scale is None or not _plausible(run, kind) or (len(run) == 2 and reach > 1):
+                continue
+            if all(abs(scale.position_of(end.value) - end.position) < _ON_SCALE * end.text.size / 2 for end in run):
+                scale = fit_scale(kind, [tick.value for tick in run], [tick.position for tick in run]) or scale
+            else:
+                run = [t._replace(position=scale.position_of(t.value)) if t not in inner else t for t in run]
+            if len(run) > 3:
+                explained.update(dict.fromkeys(run, first))
+            yield run, scale
+
+
+def _extend(run: list[Tick], rest: list[Tick], kind: ScaleKind, dim: int) -> None:
+    skipped = 0
+    for tick in rest:
+        first, last = run[0], run[-1]
+        scale = fit_scale(kind, [first.value, last.value], [first.position, last.position])
+        spacing = abs(last.position - first.position) / (len(run) - 1)
+        gap = abs(tick.position - last.position)
+        if scale is None or skipped > _MOST_SKIPPED or gap > _WIDEST_GAP * spacing:
+            return
+        expected = scale.position_of(tick.value)
+        outwards = (expected - tick.position) * (1 if tick.position > last.position else -1)
+        slack = _ON_SCALE * tick.text.size * (1 + 0.5 * gap / (spacing * (len(run) - 1)))
+        flush = tick.text.box.size(dim) / 2 if tick is rest[-1] or len(run) > 2 else 0
+        slack = min(slack + flush * (outwards > 0), 0.3 * gap + flush * (outwards > 0) * (tick is rest[-1]))
+        if abs(outwards) <= slack and tick.value != last.value and 0.55 < tick.text.size / last.text.size < 1.8:
+            run.append(tick)
+            skipped = 0
+        else:
+            skipped += 1
+
+
+def _plausible(run: list[Tick], kind: ScaleKind) -> bool:
+    values = sorted(tick.value for tick in run)
+    if kind == "log":
+        return values[0] > 0 and values[-1] / values[0] >= (10 if len(run) == 2 else 2.5)
+    steps = [b - a for a, b in pairwise(values)]
+    if min(steps) <= 0:
+        return False
+    # A few numbers can line up by chance, but then their steps are not multiples of one another.
+    return len(run) > 4 or kind == "date" or all(abs(s / min(steps) * 2 - round(s / min(steps) * 2)) < 0.1 for s in steps)
+
+
+def _with_neighbours(ruler: Ruler, row: list[Text]) -> Ruler:
+    """Take in the labels that mirror the scale about zero, and note those in its span that do not fit it."""
+    own = {tick.text for tick in ruler.ticks}
+    dim, others = ruler.dim, [text for text in row if text not in own]
+    if ruler.scale.kind == "linear" and min(tick.value for tick in ruler.ticks) == 0:
+        mirror = [Tick(text, -value, text.box.mid(dim)) for text in others if (value := tick_value(text, ruler.decimal))]
+        mirror = [t for t in mirror if t.value < 0 and abs(ruler.scale.position_of(t.value) - t.position) < _ON_SCALE * ruler.em]
+        if len(mirror) >= 2:
+            ticks = tuple(sorted([*ruler.ticks, *mirror], key=lambda tick: tick.position))
+            # Where the signs were merely lost, the side that runs left or down is the negative one.
+            ruler = replace(ruler, ticks=ticks, mirrored=True)
+            own |= {tick.text for tick in mirror}
+    low, high = ruler.span
+    reach = 1.15 * ruler.step
+    return replace(ruler, strays=tuple(t for t in others if t not in own and low - reach < t.box.mid(dim) < high + reach))

@@ -1,0 +1,90 @@
+"""Tells a plot's data ink from its backgrounds, grid lines, tick marks and label plates."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from chartloom.reading.grouping import BoxIndex, chains
+from chartloom.reading.layout.plots import Plot
+from chartloom.reading.layout.rules import straight_dim
+from chartloom.reading.looks import is_grey, shown
+from chartloom.scene import Line, Polygon, Rect, Scene, Shape
+
+_SPANNING = 0.93  # of the plot's extent
+_LONGEST_TICK = 1.1  # text heights
+_FAINT = 236  # the palest channel of a fill that only tints the ground
+
+
+class Ink(NamedTuple):
+    data: list[Shape]
+    guides: list[Shape]  # lines and bands across the whole plot, which a legend may name
+
+
+def sort_ink(scene: Scene, plot: Plot, taken: Collection[Shape]) -> Ink:
+    em, box = plot.em, plot.box
+    bounds, centres = plot.reach.grown(2.5 * em), plot.reach.grown(0.4 * em)
+    inside = [s for s in scene.shapes if s not in taken and bounds.contains(s.box) and centres.holds(*s.box.center)]
+    texts = [text for text in scene.texts if bounds.contains(text.box)]
+    index = BoxIndex([text.box for text in texts])
+    data, guides = [], []
+    pieces: tuple[list[Shape], list[Shape]] = ([], [])
+    for shape in inside:
+        dim = straight_dim(shape, em)
+        if dim is not None:
+            if _spans(shape, plot, dim) and not _is_level_series(shape, plot):
+                guides.append(shape)
+            elif not _is_tick(shape, plot, dim):
+                pieces[dim].append(shape)
+        elif max(shape.box.width, shape.box.height) < em:
+            data.append(shape)
+        elif _is_backdrop(shape, plot):
+            guides.append(shape)
+        elif not any(_is_plate(shape, texts[i].box.area, em) for i in index.meeting(shape.box) if shape.box.contains(texts[i].box)):
+            data.append(shape)
+    for dim in (0, 1):
+        for row in chains(pieces[dim], lambda shape, dim=dim: shape.box.mid(1 - dim), 0.02 * em):  # type: ignore[misc]
+            covered = sum(shape.box.size(dim) for shape in row)
+            extent = max(shape.box.high(dim) for shape in row) - min(shape.box.low(dim) for shape in row)
+            broken = len(row) > 3 and extent > _SPANNING * box.size(dim) and covered > 0.25 * extent
+            (guides if broken and is_grey(row[0].paint.color) else data).extend(row)
+    order = {shape: rank for rank, shape in enumerate(inside)}
+    return Ink(sorted(data, key=order.__getitem__), guides)
+
+
+def _spans(shape: Shape, plot: Plot, dim: int) -> bool:
+    return shape.box.overlap(plot.box, dim) >= _SPANNING * plot.box.size(dim)
+
+
+def _is_level_series(shape: Shape, plot: Plot) -> bool:
+    return isinstance(shape, Line) and len(shape.points) > 2 and not is_grey(shape.paint.color)
+
+
+def _is_tick(shape: Shape, plot: Plot, dim: int) -> bool:
+    if shape.box.size(dim) > _LONGEST_TICK * plot.em:
+        return False
+    slack = 0.2 * plot.em
+    low, high = shape.box.low(dim), shape.box.high(dim)
+    return low < plot.box.low(dim) + slack or high > plot.box.high(dim) - slack
+
+
+def _is_backdrop(shape: Shape, plot: Plot) -> bool:
+    spans = [_spans(shape, plot, dim) for dim in (0, 1)]
+    if isinstance(shape, Rect):
+        fill = shown(shape.paint) if shape.paint.fill else None
+        faint = fill is None or min(fill) >= _FAINT - 12 * is_grey(fill) or shape.paint.opacity <= 0.3
+        return all(spans) or (any(spans) and faint and not shape.paint.texture and (not shape.paint.stroke or shape.paint.opacity <= 0.3))
+    if all(spans) and len(shape.points) <= 6:  # a frame, or two axes drawn as one path
+        steps = abs(shape.points[1:] - shape.points[:-1])
+        return bool((steps.min(axis=1) < 0.02 * plot.em).all())
+    if isinstance(shape, Line) and len(shape.points) <= 4 and any(spans):  # an axis line with its end ticks
+        steps = abs(shape.points[1:] - shape.points[:-1])
+        return bool((steps.min(axis=1) < 0.02 * plot.em).all())
+    return False
+
+
+def _is_plate(shape: Shape, text_area: float, em: float) -> bool:
+    """The pale box behind an annotation."""
+    fill = shape.paint.fill
+    snug = min(shape.box.width, shape.box.height) < 2.4 * em and shape.box.area < 5 * text_area
+    return isinstance(shape, Rect | Polygon) and snug and (fill is None or min(fill) >= 245) and not shape.paint.texture

@@ -1,0 +1,89 @@
+"""Sorts a plot's ink into series of bars, lines, areas and markers, and notes what is left over."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from chartloom.reading.grouping import BoxIndex
+from chartloom.reading.layout.plots import Plot
+from chartloom.reading.marks.bars import Bars, find_bars
+from chartloom.reading.marks.curves import find_areas, find_lines, put_markers_on_lines, scatter_traces
+from chartloom.reading.marks.furniture import sort_ink
+from chartloom.reading.marks.markers import Marker, find_markers
+from chartloom.reading.marks.traces import Datum, Trace
+from chartloom.reading.marks.whiskers import attach_whiskers, whisker_tips
+from chartloom.reading.naming import bar_traces, merge_alike
+from chartloom.scene import Scene, Shape, Text
+
+
+@dataclass
+class Marks:
+    value_dim: int
+    traces: list[Trace]
+    bars: Bars | None
+    shapes: list[Shape]  # all the data ink
+    guides: list[Shape]
+    unexplained: list[Shape]
+
+
+def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Marks:
+    em, pixel = plot.em, scene.pixel
+    ink = sort_ink(scene, plot, taken)
+    bars = find_bars(ink.data, plot, pixel)
+    dim = bars.value_dim if bars else int(bool(plot.along(1)) or not plot.along(0) or _runs_across(ink.data, plot))
+    used = {bar.shape for bar in bars.bars} if bars else set()
+
+    def rest() -> list[Shape]:
+        return [shape for shape in ink.data if shape not in used]
+
+    traces = bar_traces(bars, pixel) if bars else []
+    used |= attach_whiskers([datum for trace in traces for datum in trace.data], rest(), em, dim, pixel)
+    markers = find_markers(rest(), em, pixel)
+    used.update(shape for marker in markers for shape in marker.shapes)
+    dots = [_datum(marker, dim) for marker in markers]
+    used |= attach_whiskers(dots, rest(), em, dim, pixel)
+    lines, strokes = find_lines(rest(), plot, dim, pixel)
+    used |= strokes
+    markers = put_markers_on_lines(lines, _without_arrowheads(markers, dots, em, dim), em, dim, pixel)
+    areas, fills = find_areas(rest(), lines, plot, dim, pixel)
+    used |= fills
+    used |= attach_whiskers([datum for line in lines for datum in line.data], rest(), em, dim, pixel)
+    scatters = merge_alike(scatter_traces(markers, dim), pixel)
+    spreads = {(dot.place, dot.end): dot.spread for dot in dots if dot.spread}
+    for trace in (*lines, *scatters) if spreads else ():
+        for datum in trace.data:
+            datum.spread = datum.spread or next((s for (p, e), s in spreads.items() if abs(p - datum.place) + abs(e - datum.end) < 0.1 * em), None)
+    unexplained = rest()
+    if pixel and (traces or areas or lines):
+        # Specks beside solid marks are remains of labels and edges far more often than data.
+        solid = sum(len(trace.data) or 8 for trace in (*traces, *areas, *lines))
+        specks = [trace for trace in scatters if len(trace.data) < max(3, 0.3 * solid / len([*traces, *areas, *lines]))]
+        scatters = [trace for trace in scatters if trace not in specks]
+        boxes = {datum.box for trace in specks for datum in trace.data}
+        unexplained += [marker.shapes[0] for marker in markers if marker.box in boxes]
+    return Marks(dim, [*traces, *areas, *lines, *scatters], bars, ink.data, ink.guides, unexplained)
+
+
+def _runs_across(shapes: Sequence[Shape], plot: Plot) -> bool:
+    """A line from side to side has its values up the page, even where only the horizontal axis is numbered."""
+    return any(s.box.width > 0.6 * plot.box.width and s.box.height < s.box.width and len(getattr(s, "points", ())) > 2 for s in shapes)
+
+
+def _datum(marker: Marker, dim: int) -> Datum:
+    datum = Datum.at(marker.x, marker.y, dim)
+    datum.box = marker.box
+    return datum
+
+
+def _without_arrowheads(markers: list[Marker], dots: list[Datum], em: float, dim: int) -> list[Marker]:
+    """An arrowhead at the tip of an error bar marks a limit, not a point."""
+    tips = [(tip, dot) for dot in dots for tip in whisker_tips([dot], dim) if not dot.box.grown(0.05 * em).contains(tip)]
+    if not tips:
+        return markers
+    index = BoxIndex([tip for tip, _ in tips])
+    return [
+        marker
+        for marker in markers
+        if not (marker.look.form[0] < 1.2 and abs(marker.look.form[2]) > 0.2 and any(tips[i][1].box.size(0) and abs(tips[i][1].box.area - marker.box.area) > 1e-3 for i in index.meeting(marker.box.grown(0.1 * em))))
+    ]

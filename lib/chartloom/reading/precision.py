@@ -1,0 +1,39 @@
+"""How exactly a source can be measured, and values with no more digits than that."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import floor, log10
+
+import numpy as np
+
+from chartloom.chart.numbers import round_to
+from chartloom.reading.layout.rulers import Ruler
+
+_VECTOR_ERROR = 0.002  # text heights: files round their coordinates
+_UNSNAPPED_ERROR = 0.08  # text heights: the middle of a label only approximates its tick
+_PIXEL_ERROR = 0.6
+_COINCIDENCE = 1e-3  # the chance below which round values are no accident
+
+
+def position_error(ruler: Ruler | None, em: float, pixel: float) -> float:
+    """In scene units."""
+    floor_ = max(_VECTOR_ERROR * em, _PIXEL_ERROR * pixel)
+    if ruler is None:
+        return floor_
+    return max(floor_, 2 * ruler.misfit, 0 if ruler.snapped else _UNSNAPPED_ERROR * em)
+
+
+def tidy(values: Sequence[float], errors: Sequence[float]) -> list[float]:
+    """Round to the digits that the errors allow, or further where all the values are plainly rounder than that."""
+    if not values or min(errors) <= 0:
+        return list(values)
+    measured, slack = np.array(values), np.array(errors)
+    finest = floor(log10(slack.max()))
+    for power in (finest + 3, finest + 2, finest + 1):
+        grid = 10.0**power
+        off = np.abs(measured - (measured / grid).round() * grid)
+        chance = float(np.log10(np.minimum(2 * slack / grid, 1))[:200].sum())
+        if (off <= slack).all() and chance < log10(_COINCIDENCE) and np.abs(measured).min(where=np.abs(measured) > slack, initial=grid) >= grid / 2:
+            return [round(value, -power) + 0.0 for value in values]
+    return [round_to(value, error) for value, error in zip(values, errors, strict=True)]
