@@ -18,7 +18,14 @@ Pixels = NDArray[np.uint8]
 
 
 def read_picture(pixels: Pixels) -> list[FoundChart]:
-    return []
+    from chartloom.reading.ocr.texts import find_text
+    from chartloom.reading.pixels.tracing import trace
+
+    words = find_text(pixels)
+    if not words:
+        return []
+    scene = trace(pixels, words)
+    return [_found(reading, scene) for reading in decode(scene)]
 
 
 def read_page(scene: Scene, bitmaps: Sequence[tuple[Box, float]], render: Callable[[Box, float], Pixels]) -> list[FoundChart]:

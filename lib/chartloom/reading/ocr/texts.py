@@ -1,0 +1,179 @@
+"""All the text in a picture, label by label."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from chartloom.chart.numbers import parse_number
+from chartloom.reading.grouping import BoxIndex, touching
+from chartloom.reading.ocr import recognizer
+from chartloom.reading.ocr.detector import Image, Region, detect, glyph_boxes, glyph_height
+from chartloom.reading.ocr.recognizer import Recognition
+from chartloom.reading.ocr.strips import Strip, cut
+from chartloom.scene import Box, Text
+from chartloom.scene.elements import bounds
+
+_SURE, _DOUBTFUL = 0.93, 0.5
+_MARKER_LIKE = re.compile(r"[\W_oO0xXvVyYAI1lT口一十。丶人△○□]*")
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_FIGURE = re.compile(r"[-−$€£]?\d[\d.,]*(?:%|[kKM]\b)?")
+_ASCENT, _X_HEIGHT, _DESCENT = 0.74, 0.55, 0.2  # in ems, for common typefaces
+
+
+@dataclass(frozen=True, eq=False)
+class Word:
+    """A Text with the pixels that it was read from."""
+
+    text: Text
+    strip: Strip
+
+
+def find_text(pixels: Image) -> list[Word]:
+    _, blobs = glyph_boxes(pixels)
+    strips = [strip for region in detect(pixels, glyph_height(blobs)) for strip in cut(pixels, region)]
+    read = _best_turns(pixels, list(zip(strips, _recognise(strips), strict=True)))
+    words = [_word(*part) for strip, result in read if result.confidence > _DOUBTFUL for part in _figures_apart(strip, result)]
+    words = _distinct([word for word in words if any(character.isalnum() for character in word.text.content)])
+    sure = [word.text for word in words if not _MARKER_LIKE.fullmatch(word.text.content) or parse_number(word.text.content) and len(word.text.content) > 1 and word.text.content[0] != "0"]
+    words = [word for word in words if word.text in sure or _in_line(word.text.box, sure) or _is_plain(word.text, sure)]
+    return words + _overlooked(pixels, blobs, [word.text for word in words])
+
+
+def _recognise(strips: Sequence[Strip]) -> list[Recognition]:
+    return recognizer.recognise([strip.crop() for strip in strips])
+
+
+def _best_turns(pixels: Image, read: list[tuple[Strip, Recognition]]) -> list[tuple[Strip, Recognition]]:
+    """Try doubtful strips at other angles, whole and as a row of separate upright labels."""
+    options: list[tuple[int, list[Strip]]] = []
+    for index, (strip, result) in enumerate(read):
+        aspect = strip.box.width / strip.box.height
+        upright = abs(strip.angle) > 70
+        if result.confidence >= (0.985 if upright or len(result.text) < 3 else _SURE):
+            continue
+        turns = [180.0] * upright + [90.0, -90.0] * (aspect < 1.6) + [45.0] * (strip.angle == 0 and aspect < 1.5 and len(strip.glyphs) > 1)
+        options += [(index, cut(pixels, strip.region(turn), whole=True)) for turn in turns]
+        if strip.angle % 90 == 0 and aspect >= 1.2 and result.confidence < 0.85 and 1 < len(columns := _columns(strip)) <= 40:
+            options.append((index, [part for column in columns for part in cut(pixels, column.region(90 if strip.angle == 0 else -90), whole=True)]))
+    results = iter(_recognise([strip for _, strips in options for strip in strips]))
+    best = [[pair] for pair in read]
+    for index, strips in options:
+        other = [(strip, next(results)) for strip in strips]
+        if other and _merit(other) > _merit(best[index]):
+            best[index] = other
+    return [pair for pairs in best for pair in pairs]
+
+
+def _merit(read: Sequence[tuple[Strip, Recognition]]) -> float:
+    """Labels are seldom upside down or one foreign character long."""
+    merits = [
+        result.confidence + 0.02 * (strip.angle == 0) + 0.01 * (strip.angle == 90) - 0.5 * (abs(strip.angle) > 110) - 0.3 * (len(result.text) < 3 and not result.text.isascii())
+        for strip, result in read
+    ]
+    return sum(merits) / len(merits)
+
+
+def _columns(strip: Strip) -> list[Strip]:
+    edges: list[list[float]] = []
+    for glyph in strip.glyphs:
+        if edges and glyph.left <= edges[-1][1] + strip.zoom:
+            edges[-1][1] = max(edges[-1][1], glyph.right)
+        else:
+            edges.append([glyph.left, glyph.right])
+    return [strip.part(left, right) for left, right in edges]
+
+
+def _figures_apart(strip: Strip, result: Recognition) -> list[tuple[Strip, str, float]]:
+    """Numbers that stand close are detected as one line."""
+    text = result.text
+    figures = list(_FIGURE.finditer(text))
+    if len(figures) < 2 or _FIGURE.sub("", text).strip() or re.search(r"\d[-−]\d", text):
+        return [(strip, text, result.confidence)]
+    crop = strip.crop().shape[1]
+    places = [strip.box.mid(0) + (place - 0.5) * crop for place in result.places]
+    gaps = [(a.right, b.left) for a, b in pairwise(strip.glyphs)]
+    pitch = median(b - a for a, b in pairwise(places))
+    cuts = [(0, strip.box.left)]
+    for before, after in pairwise(figures):
+        low, high = places[before.end() - 1], places[after.start()]
+        gap = max((gap for gap in gaps if low - pitch / 2 < sum(gap) / 2 < high + pitch / 2), key=lambda gap: gap[1] - gap[0], default=None)
+        grouped = parse_number(text[cuts[-1][0] : after.end()]) is not None
+        if not grouped or (gap[1] - gap[0] > 0.75 * strip.box.height if gap else high - low > 2 * pitch):
+            cuts.append((after.start(), sum(gap) / 2 if gap else (low + high) / 2))
+    cuts.append((len(text), strip.box.right))
+    return [(strip.part(left, right), text[start:stop].strip(), result.confidence) for (start, left), (stop, right) in pairwise(cuts) if right > left + 1]
+
+
+def _word(strip: Strip, content: str, confidence: float) -> Word:
+    content, height = _with_exponent(content, strip)
+    if strip.glyphs:
+        tall = re.search(r"[^acegmnopqrsuvwxyz\s.,\-]", content) is not None
+        low = 1.0 if re.search(r"[gjpqy()\[\]|@]", content) else 0.5 if re.search(r"[,;/$Q]", content) else 0.0
+        size = (height / strip.zoom - 0.5) / ((_ASCENT if tall else _X_HEIGHT) + low * _DESCENT)
+    else:
+        size = 0.8 * height / strip.zoom
+    box = bounds(strip.corners())
+    if not strip.glyphs and strip.angle % 90 == 0:
+        box = box.grown(-0.15 * size)
+    return Word(Text(content, box, max(size, 3.0), strip.color, strip.angle, min(confidence, 0.999)), strip)
+
+
+def _with_exponent(content: str, strip: Strip) -> tuple[str, float]:
+    """`10³` is recognised as `103`. Also returns the height of the text without its exponent."""
+    power = re.fullmatch(r"(.*10)\^?([-−]?\d{1,2})", content.replace(" ", ""))
+    glyphs = strip.glyphs
+    if len(glyphs) >= 2 and re.search(r"10.{1,4}$", content):
+        base = glyphs[0]
+        raised = [glyph for glyph in glyphs if glyph.bottom < base.bottom - 0.25 * base.height and glyph.left >= base.right]
+        if glyphs[-1] in raised and base.height > 0.5 * strip.box.height and glyphs[-1].top < base.top - 0.08 * base.height:
+            if power is None:
+                return content, base.height
+            minus = raised[0].width > 1.5 * raised[0].height and power[2].isdigit()
+            return power[1] + ("-" * minus + power[2]).translate(_RAISED), base.height
+    return content, strip.box.height
+
+
+def _distinct(words: list[Word]) -> list[Word]:
+    """Neighbouring regions can both take in the same ink."""
+    words = sorted(words, key=lambda word: -word.text.box.area)
+    index = BoxIndex([word.text.box for word in words])
+
+    def repeats(word: Word, other: Word) -> bool:
+        return word.text.angle % 90 == other.text.angle % 90 == 0 and word.text.box.shared_area(other.text.box) > 0.7 * word.text.box.area
+
+    return [word for i, word in enumerate(words) if not any(j < i and repeats(word, words[j]) for j in index.meeting(word.text.box))]
+
+
+def _in_line(box: Box, texts: Sequence[Text]) -> bool:
+    """Whether `box` continues a row or a column of labels."""
+    like = [t for t in texts if 0.55 * t.size < max(box.height, box.width * (t.angle != 0)) < 1.15 * t.size or (t.angle and box.width < 1.1 * t.size)]
+    row = [t for t in like if min(abs(t.box.top - box.top), abs(t.box.bottom - box.bottom)) < 0.2 * t.size and t.box.overlap(box, 0) < 0 and len(t.content) < 12]
+    column = [t for t in like if min(abs(edge(t.box, 0) - edge(box, 0)) for edge in (Box.low, Box.mid, Box.high)) < 0.3 * t.size and t.box.overlap(box, 1) < 0 and len(t.content) < 12]
+    return len(row) > 1 or len(column) > 1
+
+
+def _is_plain(text: Text, others: Sequence[Text]) -> bool:
+    """Letters that resemble markers are text where they look like the other text."""
+    return text.confidence > 0.97 and any(abs(text.size / other.size - 1) < 0.2 and max(np.abs(np.subtract(text.color, other.color))) < 30 for other in others) and text.content[0] not in "oOxX"
+
+
+def _overlooked(pixels: Image, blobs: Image, texts: Sequence[Text]) -> list[Word]:
+    """The detector misses lone digits and letters, which then show as glyph-sized ink in line with other labels."""
+    if not texts:
+        return []
+    em = median(text.size for text in texts)
+    known = BoxIndex([text.box for text in texts])
+    small = blobs[(blobs[:, 2] < 2.5 * em) & (blobs[:, 3] < 1.5 * em) & (blobs[:, 3] > 0.4 * em) & (blobs[:, 4] < 0.85 * blobs[:, 2] * blobs[:, 3] + 2 * blobs[:, 3] * (blobs[:, 2] < 4))]
+    boxes = [box for left, top, w, h, _ in small[:1500].tolist() if not known.meeting((box := Box(left, top, left + w, top + h)).grown(-0.5))]
+    boxes = [Box.around(group) for group in touching(boxes, [box.grown(0.2 * em, 0) for box in boxes])]
+    boxes = [box for box in boxes if box.width < 4 * em and _in_line(box, texts)][:60]
+    strips = [strip for box in boxes for strip in cut(pixels, Region(*box.center, box.width + 0.7 * em, box.height + 0.6 * em, 0.0), whole=True) if strip.glyphs]
+    read = _best_turns(pixels, list(zip(strips, _recognise(strips), strict=True)))
+    words = [_word(strip, result.text, result.confidence) for strip, result in read if result.confidence > 0.8 and result.text.isascii() and result.text.lstrip("-").replace(".", "").isalnum()]
+    return [word for word in words if _in_line(word.text.box, [t for t in texts if max(np.abs(np.subtract(word.text.color, t.color))) < 60])]

@@ -1,0 +1,70 @@
+"""Paints text out of a picture, carrying the bars and lines that it covered on through it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from chartloom.reading.ocr.detector import Image
+from chartloom.reading.ocr.texts import Word
+
+_SAME = 22  # levels between two samples of one colour
+
+
+def erase(pixels: Image, words: Sequence[Word]) -> Image:
+    clean = pixels.copy()
+    commonness = np.bincount(_bins(pixels[::3, ::3]).ravel(), minlength=4096)
+    rows, columns = pixels.shape[:2]
+    # Plain ones go first, so that their ink is not carried into their neighbours.
+    for word in sorted(words, key=lambda word: not word.strip.glyphs):
+        strip, text = word.strip, word.text
+        if text.angle % 90:
+            corners = (strip.corners() - 0.5).round().astype(np.int32)
+            cv2.fillConvexPoly(clean, corners, strip.ground)
+            cv2.polylines(clean, [corners], True, strip.ground, 2)
+            continue
+        margin = 1 + text.size // 20 if strip.glyphs else 0.15 * text.size
+        left, top, right, bottom = (round(edge) for edge in text.box.grown(margin))
+        left, top, right, bottom = max(left, 1), max(top, 1), min(right, columns - 1), min(bottom, rows - 1)
+        if right > left and bottom > top:
+            window = clean[top - 1 : bottom + 1, left - 1 : right + 1]
+            window[1:-1, 1:-1] = _filled(window, np.array(text.color), commonness)
+    return clean
+
+
+def _bins(pixels: Image) -> Image:
+    coarse = pixels.astype(np.int32) >> 4
+    return coarse[..., 0] << 8 | coarse[..., 1] << 4 | coarse[..., 2]
+
+
+def _difference(first: Image, second: Image) -> Image:
+    return np.asarray(np.abs(first - second).max(axis=-1))
+
+
+def _filled(window: Image, ink: Image, commonness: Image) -> Image:
+    """The inside of `window` as its one-pixel border suggests."""
+    window = window.astype(np.int16)
+    inside = window[1:-1, 1:-1]
+    above, below, before, after = window[:1, 1:-1], window[-1:, 1:-1], window[1:-1, :1], window[1:-1, -1:]
+    border = np.concatenate([side.reshape(-1, 3) for side in (above, below, before, after)])
+    if np.ptp(border, axis=0).max() <= _SAME / 2:
+        return np.asarray(np.median(border, axis=0))
+    down, across = _difference(above, below) <= _SAME, _difference(before, after) <= _SAME
+    sides = np.stack(np.broadcast_arrays(above, below, before, after))
+    nearest = np.take_along_axis(sides, _difference(sides, inside).argmin(axis=0)[None, ..., None], axis=0)[0]
+    # Where both directions offer a colour, the rarer is the mark and the other is the ground.
+    rarer_down = commonness[_bins(above)] <= commonness[_bins(before)]
+    seen_across = (_difference(inside, before) <= _SAME).mean(axis=1, keepdims=True) > 0.1
+    seen_down = (_difference(inside, above) <= _SAME).mean(axis=0, keepdims=True) > 0.1
+    use_down = down & (~across | np.where(rarer_down, seen_down | ~seen_across | (inside.shape[0] < inside.shape[1]), ~seen_across))
+    guess = np.where(use_down[..., None], above, np.where(across[..., None], before, nearest))
+    # A slanted line keeps its own pixels.
+    colors = border[np.unique(_bins(border), return_index=True)[1]]
+    common = commonness[_bins(colors)] > 0.2 * commonness.sum()
+    colors = colors[~common & (_difference(colors, ink) > 2 * _SAME) & (np.ptp(colors - ink, axis=1) > _SAME)]
+    if len(colors):
+        keep = _difference(inside[:, :, None], colors).min(axis=2) <= _SAME
+        guess = np.where(keep[..., None], inside, guess)
+    return guess

@@ -1,0 +1,69 @@
+"""A picture to a Scene: its text, then its fills, its rules, and last its lines and markers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from statistics import median
+
+import cv2
+import numpy as np
+
+from chartloom.reading.ocr.detector import Image
+from chartloom.reading.ocr.texts import Word
+from chartloom.reading.pixels.erasing import erase
+from chartloom.reading.pixels.fills import find_fills, largest_channel, square
+from chartloom.reading.pixels.inks import separate_inks
+from chartloom.reading.pixels.straight import Ink, take_rules, take_whiskers
+from chartloom.reading.pixels.strokes import trace_ink
+from chartloom.scene import Box, Scene
+
+_FAINT, _VISIBLE = 7, 22  # levels of contrast: of a grid line, and of data
+
+
+def noise_level(pixels: Image) -> float:
+    """How much pixels that ought to be flat differ from their neighbours, in levels. 0 for a clean rendering."""
+    spread = largest_channel(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, square(2)))
+    near_edges = (cv2.dilate(spread, square(9)) > 60) & (cv2.dilate(spread, square(3)) < 30)
+    return float(np.quantile(spread[near_edges][::3], 0.6)) if near_edges.any() else 0.0
+
+
+def trace(pixels: Image, words: Sequence[Word]) -> Scene:
+    rows, columns = pixels.shape[:2]
+    em = median(word.text.size for word in words)
+    noise = min(noise_level(pixels), 6.0)
+    clean = erase(pixels, words)
+    if noise > 1:
+        clean = cv2.bilateralFilter(clean, 5, 12 * noise, 2)
+    fills = find_fills(clean, em, noise)
+    # Pixels between two fills are blends of them, not ink.
+    reach = square(5 if noise > 1 else 3)
+    darker, lighter = cv2.subtract(cv2.erode(fills.ground, reach), clean), cv2.subtract(clean, cv2.dilate(fills.ground, reach))
+    contrast = largest_channel(cv2.max(darker, lighter))
+    contrast[cv2.dilate(fills.patterned, square(5)) > 0] = 0
+    hidden = cv2.dilate(fills.solid, square(3))
+    for word in words:
+        left, top, right, bottom = (max(round(edge), 0) for edge in word.text.box.grown(1))
+        hidden[top:bottom, left:right] = word.text.angle % 90 == 0
+    ink = Ink(clean, fills.ground, contrast, hidden)
+    visible = _VISIBLE + 3 * noise
+    rules = take_rules(ink, em, _FAINT + noise)
+    _drop_outlines(ink, fills.solid, fills.shapes, em)
+    rules += take_whiskers(ink, em, visible)
+    strokes = [shape for color, mask in separate_inks(ink, visible, noise) for shape in trace_ink(mask, contrast, color, em)]
+    return Scene(Box(0, 0, columns, rows), (*fills.shapes, *rules, *strokes, *(word.text for word in words)), pixel=1.0)
+
+
+def _drop_outlines(ink: Ink, solid: Image, shapes: Sequence[object], em: float) -> None:
+    """The borders of bars, and the seams between them, are no strokes of their own."""
+    from chartloom.scene import Rect
+
+    edges = np.zeros(solid.shape, np.uint8)
+    for shape in shapes:
+        if isinstance(shape, Rect) and max(shape.box.width, shape.box.height) >= 0.7 * em:
+            left, top, right, bottom = (round(edge - 0.5) for edge in shape.box)
+            cv2.rectangle(edges, (left, top), (right, bottom), 1, 3)
+    edges = cv2.dilate(edges, square(1 + 2 * (em > 14)))
+    beyond = ink.contrast * (edges == 0)
+    # What crosses an edge is still strong on both sides of it.
+    crossing = cv2.morphologyEx(beyond, cv2.MORPH_CLOSE, square(9))
+    np.minimum(ink.contrast, np.where(edges > 0, crossing, 255), out=ink.contrast)
