@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import ceil, floor
@@ -13,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from chartloom.scene.box import Box
 from chartloom.scene.elements import Color, Coordinates, Line, Rect, Scene, Shape, Text
+from chartloom.scene.texture import blurred_fill
 
 Pixels = NDArray[np.uint8]
 
@@ -26,7 +28,7 @@ STAND_INS = str.maketrans("−–—×⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "---x0
 def render(scene: Scene, scale: float = 1.0, background: Pixels | None = None) -> Pixels:
     """The RGB pixels of `scene.box` at `scale` pixels per scene unit, on white or over an earlier rendering.
 
-    Text is drawn in one built-in font, fitted to its box, and a textured fill in its ground colour.
+    Text is drawn in one built-in font, fitted to its box, and a textured fill in its mean colour.
     """
     width, height = (max(ceil(scene.box.size(dim) * scale - 1e-3), 1) for dim in (0, 1))
     picture = np.full((height, width, 3), 255, np.uint8) if background is None else background.copy()
@@ -49,8 +51,8 @@ def _rings(shape: Shape) -> list[Coordinates]:
 
 def _draw_shape(picture: Pixels, shape: Shape, rings: list[Coordinates], scale: float) -> None:
     paint = shape.paint
-    if paint.fill is not None and not isinstance(shape, Line):
-        _cover(picture, rings, paint.fill, paint.opacity, 0.0)
+    if (fill := blurred_fill(paint)) and not isinstance(shape, Line):
+        _cover(picture, rings, fill, paint.opacity, 0.0)
     if paint.stroke is not None:
         strokes = rings if isinstance(shape, Line) else [np.vstack([ring, ring[:1]]) for ring in rings]
         if sum(paint.dashes) * scale >= 2:
@@ -105,7 +107,7 @@ def _font() -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 
 def _draw_text(picture: Pixels, text: Text, box: Box) -> None:
-    content = " ".join(text.content.translate(STAND_INS).split())
+    content = " ".join(re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", r"^\g<0>", text.content).translate(STAND_INS).split())
     left, top, right, bottom = _font().getbbox(content)
     ink = Image.new("L", (max(int(right - left), 1), max(int(bottom - top), 1)))
     ImageDraw.Draw(ink).text((-left, -top), content, fill=255, font=_font())

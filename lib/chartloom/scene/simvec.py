@@ -19,6 +19,7 @@ import numpy as np
 from chartloom.errors import InputError
 from chartloom.scene.box import Box
 from chartloom.scene.elements import Color, Coordinates, Element, Line, Paint, Polygon, Rect, Scene, Shape, Text
+from chartloom.scene.texture import blurred_fill
 
 SIDE = 1000  # the longer side of the scene
 COLOR_STEPS = 20
@@ -69,14 +70,15 @@ def to_simvec(scene: Scene) -> str:
             body = (
                 f"rect {box_of(element.box)}" if isinstance(element, Rect) else f"polygon {points_of(_ring(element))}"
             )
-            color = _hsl(element.paint.color, element.paint.opacity)
+            color = _hsl(blurred_fill(element.paint) or element.paint.color, element.paint.opacity)
         lines.append(f"{{{body} {color}}}")
     return "\n".join(lines)
 
 
 def _is_hollow(paint: Paint) -> bool:
     """An element has one colour, so a shape that shows only by its outline is written as a line."""
-    return paint.stroke is not None and (paint.fill is None or min(paint.fill) > BLANK >= min(paint.stroke))
+    fill = blurred_fill(paint)
+    return paint.stroke is not None and (fill is None or min(fill) > BLANK >= min(paint.stroke))
 
 
 def _path(shape: Shape) -> Coordinates:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from chartloom.scene.elements import Color
+from chartloom.scene.elements import Color, Paint
 
 LEAST_EDGE = 12  # grey levels from one pixel to the next; a gradient or JPEG noise stays below it
 LEAST_EDGE_SHARE = 0.03  # of the pixels
@@ -15,6 +15,15 @@ HUE_WEIGHT = 0.3
 def ground_of(pixels: NDArray[np.uint8]) -> Color:
     """The colour behind the pattern; for a gradient, the middle one."""
     red, green, blue = np.median(pixels.reshape(-1, 3), axis=0).round().astype(int).tolist()
+    return red, green, blue
+
+
+def blurred_fill(paint: Paint) -> Color | None:
+    """The fill as it looks from afar, with the ink of its texture mixed in, so that white hatched bars still show."""
+    if paint.fill is None or not paint.texture:
+        return paint.fill
+    shift = np.array(paint.texture[-3:]) / HUE_WEIGHT * np.sqrt(3) * 255 * (paint.texture[0] / 2) ** 2
+    red, green, blue = (shift + paint.fill).round().clip(0, 255).astype(int).tolist()
     return red, green, blue
 
 

@@ -10,17 +10,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
+from chartloom.digitizing.originals import Original
+from chartloom.documents.pictures import Pixels
 from chartloom.errors import InputError
 from chartloom.scene import Box
 
 LONGER_SIDE = 800  # pixels
 ORIGINALS_SECONDS = 120  # after this no more sources are opened, so that huge ones cannot hold up the end of a run
 
-Pixels = NDArray[np.uint8]
 Row = Mapping[str, Any]
 
 
@@ -34,8 +33,8 @@ class Place(NamedTuple):
     bbox: Box
 
 
-# Given places in one input, returns the RGB pixels of each bbox, or None. It may raise InputError or OSError.
-Originals = Callable[[Sequence[Place]], Sequence[Pixels | None]]
+# Given places in one input, does what `originals.originals` does with its bytes. It may raise InputError or OSError.
+Originals = Callable[[Sequence[Place]], Sequence[Original | None]]
 
 
 @dataclass(frozen=True)
@@ -65,9 +64,9 @@ def pictures_of(charts: Sequence[Row], originals: Originals | None) -> dict[str,
             crops = originals(places)
         except (InputError, OSError):
             continue
-        for chart, place, pixels in zip(group, places, crops, strict=True):
-            if pixels is not None:
-                pictures[chart["chart_id"]] = _picture(pixels, place.bbox)
+        for chart, crop in zip(group, crops, strict=True):
+            if crop is not None:
+                pictures[chart["chart_id"]] = _picture(crop.pixels, crop.box)
     for chart in charts:
         if chart["chart_id"] not in pictures and chart["simvec"]:
             pictures[chart["chart_id"]] = _redrawn(chart, chart["input"] in unopened)

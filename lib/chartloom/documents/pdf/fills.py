@@ -17,6 +17,7 @@ from chartloom.scene import Box, Color
 from chartloom.scene.texture import ground_of, texture_of
 
 WHITE = (255, 255, 255)  # also what pdfium reports for a gradient
+PATTERN_GREY = (191, 191, 191)  # what it reports for a repeating pattern that has colours of its own
 SURVEY_SCALE = 0.4  # pixels per point
 SAMPLE_PIXELS = 24
 MOST_SAMPLES = 400  # for one page, since each costs a pass over its objects

@@ -18,7 +18,7 @@ from chartloom.documents.limits import Limits
 from chartloom.documents.page import Bitmap
 from chartloom.documents.pdf import calls
 from chartloom.documents.pdf.calls import Handle, Slots
-from chartloom.documents.pdf.fills import WHITE, Fills
+from chartloom.documents.pdf.fills import PATTERN_GREY, WHITE, Fills
 from chartloom.documents.pdf.geometry import Geometry
 from chartloom.documents.pdf.sheet import Sheet
 from chartloom.documents.pdf.text import TextObject, read_pieces, restore_minus_signs
@@ -43,6 +43,7 @@ class Placed(NamedTuple):
 
 
 def read_objects(sheet: Sheet, limits: Limits) -> tuple[Scene, list[Bitmap]]:
+    """Text is most of the cost, so a page of prose, with at most level rules, gives an empty scene."""
     return _PageReader(sheet, limits).read()
 
 
@@ -66,13 +67,17 @@ class _PageReader:
             return Scene(sheet.box, ()), []
         self._fills = Fills(sheet, [placed.handle for placed in self._objects])
         self._gradients = self._fills.of_gradients(self._gradient_suspects())
-        painters = {PATH: self._path, TEXT: self._text, IMAGE: self._image, SHADING: self._shading}
+        painters = {PATH: self._path, IMAGE: self._image, SHADING: self._shading}
+        texts = []
         for placed in self._objects:
-            clip = self._geometry.clip(placed.handle, placed.outer, placed.visible)
-            if clip is not None and placed.kind in painters:
+            if placed.kind == TEXT:
+                texts.append((placed, len(self._canvas)))
+            elif placed.kind in painters and (clip := self._geometry.clip(placed.handle, placed.outer, placed.visible)):
                 painters[placed.kind](placed, clip)
-        if not len(self._canvas) and not self._bitmaps:
+        if not self._bitmaps and self._canvas.is_only_ruled():
             return Scene(sheet.box, ()), []
+        for placed, place in texts:
+            self._text(placed, place)
         pieces, signs = restore_minus_signs(read_pieces(sheet, self._texts), self._lone_shapes)
         return self._canvas.scene(join_runs(pieces), without=signs), merge_tiles(self._bitmaps)
 
@@ -141,6 +146,9 @@ class _PageReader:
                 dashes = tuple(round(length * scale, 3) for length in lengths.values) * (1 + count % 2)
         if fill_rule and (brush := self._fill(placed))[1]:
             fill, opacity = brush
+            if fill == PATTERN_GREY and not stroked:
+                # pdfium draws a hatch with the opacity of the path's own stroke, which may be 0 where it has none.
+                calls.set_stroke_color(handle, 0, 0, 0, 255)
             fill, texture = self._fills.of_tiling(handle) or (self._gradients.get(handle, fill), ())
         if not opacity or not (outline := self._geometry.outline(handle, matrix)):
             return
@@ -158,12 +166,13 @@ class _PageReader:
             outline = [subpath(corners, bytes(4), True, (1, 0, 0, 1, 0, 0))]
         self._canvas.add_path(outline, Paint(self._gradients.get(placed.handle, WHITE)), clip)
 
-    def _text(self, placed: Placed, clip: Box) -> None:
+    def _text(self, placed: Placed, place: int) -> None:
+        clip = self._geometry.clip(placed.handle, placed.outer, placed.visible)
         mode = calls.text_render_mode(placed.handle)
         color, opacity = self._stroke(placed) if mode == pdfium.FPDF_TEXTRENDERMODE_STROKE else self._fill(placed)
-        if opacity and mode not in UNPAINTED_TEXT:
+        if clip and opacity and mode not in UNPAINTED_TEXT:
             matrix = self._geometry.matrix(placed.handle, placed.outer)
-            self._texts[placed.handle] = TextObject(matrix, clip, color, len(self._canvas))
+            self._texts[placed.handle] = TextObject(matrix, clip, color, place)
 
     def _image(self, placed: Placed, clip: Box) -> None:
         matrix = self._geometry.matrix(placed.handle, placed.outer)

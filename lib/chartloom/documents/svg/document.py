@@ -19,6 +19,7 @@ from chartloom.documents.svg.styles import INITIAL, Cascade
 from chartloom.documents.svg.tree import Node, Tree
 from chartloom.scene import Box, Element, Scene
 
+SHORTEST, LONGEST = 100, 2000  # pixels given to the longer side of a view box that has no stated size
 UNBOUNDED = Box(0, 0, 1e5, 1e5)  # the viewport of an SVG that leaves its size to the web page around it
 
 
@@ -30,7 +31,11 @@ def open_svg(data: bytes, limits: Limits) -> Page:
     matrix = values.fit(content, port, tree.root.get("preserveAspectRatio")) if content else IDENTITY
     cascade = Cascade(tree.root)
     painter = Painter(tree, cascade, limits, port)
-    painter.paint_children(tree.root, Context(cascade.style(tree.root, INITIAL), matrix, port, content or port))
+    context = Context(cascade.style(tree.root, INITIAL), matrix, port, content or port)
+    painter.paint_children(tree.root, context)
+    if not painter.canvas and not painter.inserts and (slide := _first_hidden_group(tree.root)) is not None:
+        slide.set("visibility", "visible")
+        painter.paint_children(tree.root, context)
     painted, images = painter.canvas.scene(painter.inserts).elements, painter.images
     if port is UNBOUNDED:
         port = Box.around([Box(0, 0, 1, 1), *(element.box.grown(2) for element in painted)])
@@ -39,13 +44,19 @@ def open_svg(data: bytes, limits: Limits) -> Page:
     return Page(scene, bitmaps, partial(_render, painted, images, limits))
 
 
+def _first_hidden_group(root: Node) -> Node | None:
+    """An exported presentation hides its slides until a script shows the first."""
+    return root.find("{*}g/{*}g[@visibility='hidden']")
+
+
 def _viewport(root: Node, content: Box | None) -> Box:
     width, height = values.length(root.get("width")), values.length(root.get("height"))  # a percentage gives 0
     if width > 0 and height > 0:
         return Box(0, 0, width, height)
     if content is None:
         return UNBOUNDED
-    scale = max(width / content.width, height / content.height, 0) or 1
+    longer = max(content.width, content.height)
+    scale = max(width / content.width, height / content.height, 0) or min(max(longer, SHORTEST), LONGEST) / longer
     return Box(0, 0, content.width * scale, content.height * scale)
 
 

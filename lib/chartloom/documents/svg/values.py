@@ -51,8 +51,10 @@ def reference(text: str) -> tuple[str, str] | None:
 
 @lru_cache(maxsize=1024)
 def color(text: str) -> tuple[Color, float] | None:
-    """The colour and its opacity; None for `none` and for what is not a colour."""
+    """The colour and its opacity; None where nothing is painted. One that needs a browser to work out is black."""
     text = text.strip().lower()
+    if text in ("", "none", "transparent"):
+        return None
     call = _CALL.match(text)
     alpha = 1.0
     try:
@@ -65,7 +67,7 @@ def color(text: str) -> tuple[Color, float] | None:
                 text = f"hsl({parts[0] % 360:f},{parts[1]:f}%,{parts[2]:f}%)"
         red, green, blue, *rest = ImageColor.getrgb(text.partition(" ")[0])
     except (ValueError, IndexError):
-        return None
+        return (0, 0, 0), 1.0
     return (red, green, blue), min(max(rest[0] / 255 if rest else alpha, 0.0), 1.0)
 
 

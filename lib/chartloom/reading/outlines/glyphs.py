@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from enum import Enum, auto
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +62,21 @@ def glyph_chains(scene: Scene) -> list[list[Glyph]]:
                 streaks.append(streak)
     if sum(form is Form.LETTER for form in forms.values()) < FEWEST_LETTER_FORMS:
         return []
-    return [chain for streak in streaks for chain in _without_markers(list(_chains(streak)))]
+    chains = [chain for streak in streaks for chain in _without_markers(list(_chains(streak)))]
+    # Beside real text, outlines are believed to be text only if they spell a word or a number somewhere.
+    return chains if not scene.texts or any(map(_has_word, chains)) else []
+
+
+def _has_word(chain: list[Glyph]) -> bool:
+    """Whether two different letters of much the same size stand side by side without touching."""
+    letters = [glyph for glyph in chain if glyph.form is Form.LETTER]
+    return any(
+        _likeness(one.shape) != _likeness(other.shape)
+        and 0.65 < one.size / other.size < 1.55
+        and one.shape.box.distance(other.shape.box) < 0.6 * one.size
+        and one.shape.box.shared_area(other.shape.box) < 0.25 * one.shape.box.area
+        for one, other in pairwise(letters)
+    )
 
 
 def _likeness(shape: Polygon | Rect) -> tuple[int, float, float]:
@@ -80,10 +94,13 @@ def _form(shape: Polygon | Rect, known: dict[tuple[int, float, float], Form]) ->
         edges = edges[np.abs(edges) > 1e-3 * np.abs(edges).max()]
         total_turn = np.abs(np.angle(edges / np.roll(edges, 1))).sum()
         points -= points.mean()
-        if total_turn < 2.2 * np.pi and not shape.holes:
-            known[key] = Form.SOLID
+        elongation = abs((points**2).sum()) / (np.abs(points) ** 2).sum()
+        if total_turn > 2.2 * np.pi:
+            known[key] = Form.REGULAR if elongation < 0.01 else Form.LETTER
+        elif shape.holes:  # a hollow marker, unless it is an oval or a D
+            known[key] = Form.REGULAR if elongation < 0.05 or len(edges) <= 4 else Form.LETTER
         else:
-            known[key] = Form.REGULAR if abs((points**2).sum()) < 0.01 * (np.abs(points) ** 2).sum() else Form.LETTER
+            known[key] = Form.SOLID
     return known[key]
 
 

@@ -120,4 +120,6 @@ def _text(run: Run, spelled: dict[Run, tuple[str, float]]) -> Text:
         end = part.characters[-1].box.right
     size = run.height / (SMALL_HEIGHT if re.fullmatch("[acegmnopqrsuvwxyz .,]+", content) else CAPITAL_HEIGHT)
     box, color = Box.around(glyph.shape.box for glyph in run.glyphs), run.glyphs[0].shape.paint.color
-    return Text(content, box, size, color, float(run.angle), min(spelled[part][1] for _, part in run.parts))
+    is_text = re.search(r"[\w%]", content)  # OCR has names for markers too: △, ■
+    confidence = min(spelled[part][1] for _, part in run.parts) if is_text else 0.0
+    return Text(content, box, size, color, float(run.angle), confidence)

@@ -44,10 +44,11 @@ class Run:
 
     @cached_property
     def baseline(self) -> float:
-        """Taken from the first letters, since scripts come after what they qualify."""
-        tallest = max(character.box.height for character in self.characters)
-        bottoms = [character.box.bottom for character in self.characters if character.box.height > 0.72 * tallest]
-        return sorted(bottoms)[(len(bottoms) - 1) // 2]
+        """The line on which most of the height stands. The first character counts more: it is never a script."""
+        heights, bottoms = np.array([(character.box.height, character.box.bottom) for character in self.characters]).T
+        level = np.abs(bottoms[:, None] - bottoms) < 2 * ALIGNED * heights.max()
+        heights[0] *= 1.7
+        return float(bottoms[np.argmax(level @ heights)])
 
     @cached_property
     def height(self) -> float:
