@@ -44,11 +44,12 @@ class Run:
 
     @cached_property
     def baseline(self) -> float:
-        """The line on which most of the height stands. The first character counts more: it is never a script."""
-        heights, bottoms = np.array([(character.box.height, character.box.bottom) for character in self.characters]).T
-        level = np.abs(bottoms[:, None] - bottoms) < 2 * ALIGNED * heights.max()
-        heights[0] *= 1.7
-        return float(bottoms[np.argmax(level @ heights)])
+        """The line on which most characters stand, other than small marks and superscripts; of equals, the highest."""
+        tallest = max(character.box.height for character in self.characters)
+        boxes = [character.box for character in self.characters if character.box.height > 0.45 * tallest]
+        bottoms = np.sort([box.bottom for box in boxes if box.bottom > boxes[0].bottom - 0.35 * boxes[0].height])
+        level = np.abs(bottoms[:, None] - bottoms) < 2 * ALIGNED * tallest
+        return float(bottoms[np.argmax(level.sum(axis=1))])
 
     @cached_property
     def height(self) -> float:
