@@ -38,6 +38,7 @@ def scene_of(figure):
         "40 60 -30 -40 re f",
         "10 20 m 10 60 l 40 60 l 40 20 l f",
         "10 20 m 25 20 l 40 20 l 40 60 l 10 60 l 10 20 l S",
+        "10 20 m 40 20 l 40 60 l f 10 20 m 40 60 l 10 60 l f",
         "0 1 -1 0 0 0 cm 20 -40 40 30 re f",
     ],
 )
@@ -154,6 +155,7 @@ def test_text_has_its_true_size_and_the_box_of_its_ink():
         ("[(Kerned) -330 (words) -1500 (apart)] TJ", ["Kerned words", "apart"]),
         ("(Drawn) Tj 32 0 Td (apart) Tj", ["Drawn apart"]),
         ("(2019) Tj 25 0 Td (2020) Tj", ["2019", "2020"]),
+        ("(Jan 19) Tj 33 0 Td (Jul 19) Tj", ["Jan 19", "Jul 19"]),
         ("[(10) -400 (20)] TJ", ["10", "20"]),
         ("[(1) -200 (200)] TJ", ["1 200"]),
         ("(Mar) Tj 20.8 0 Td (Apr) Tj 18.3 0 Td (May) Tj", ["Mar", "Apr", "May"]),

@@ -105,8 +105,9 @@ def test_what_cannot_be_seen_is_dropped(hiding):
     assert len(scene(f'{SQUARE}<g {hiding}>{SQUARE}<text y="20">a</text></g>').elements) == 1
 
 
-def test_the_first_slide_of_an_exported_presentation_is_shown():
-    assert len(scene(f'<g><g visibility="hidden">{SQUARE}</g></g>').elements) == 1
+def test_the_slides_of_an_exported_presentation_are_laid_one_below_another():
+    slides = scene("<g>" + f'<g visibility="hidden">{SQUARE}</g>' * 2 + "</g>")
+    assert (slides.box.height, [element.box.top for element in slides.elements]) == (600, [0, 300])
 
 
 def test_text_is_placed_by_its_anchor_and_baseline():

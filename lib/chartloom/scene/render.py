@@ -20,6 +20,7 @@ Pixels = NDArray[np.uint8]
 
 OVERSAMPLING = 4
 MOST_SAMPLES = 16_000_000  # for one shape: a larger one is oversampled less
+MOST_DASHES = 5000  # in one stroke: a longer one is drawn solid
 FONT_PIXELS = 48
 # Pillow's own font is little more than ASCII.
 STAND_INS = str.maketrans("−–—×⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "---x0123456789-+")
@@ -57,12 +58,15 @@ def _draw_shape(picture: Pixels, shape: Shape, rings: list[Coordinates], scale: 
         strokes = rings if isinstance(shape, Line) else [np.vstack([ring, ring[:1]]) for ring in rings]
         if sum(paint.dashes) * scale >= 2:
             strokes = [dash for stroke in strokes for dash in _dashes(stroke, np.array(paint.dashes) * scale)]
-        opacity = paint.opacity if paint.fill is None else 1.0
+        opacity = paint.opacity if paint.fill in (None, paint.stroke) else 1.0
         _cover(picture, strokes, paint.stroke, opacity, max(paint.width * scale, 0.5))
 
 
 def _dashes(points: Coordinates, pattern: NDArray[np.float64]) -> Iterator[Coordinates]:
     reach = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(points, axis=0).T))])
+    if reach[-1] > MOST_DASHES * pattern.sum():
+        yield points
+        return
     cuts = np.concatenate([[0], np.cumsum(np.tile(pattern, 2 * ceil(reach[-1] / pattern.sum() / 2)))])
     for start, end in zip(cuts[::2], cuts[1::2], strict=False):
         if start < reach[-1]:

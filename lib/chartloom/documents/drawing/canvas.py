@@ -36,6 +36,11 @@ class Canvas:
         else:
             outlines = [_shape(path, paint, ()) for path in subpaths]
         shapes = [shape for shape in outlines if shape]
+        if len(shapes) == 2 and (whole := _rectangle_of(*shapes)):
+            shapes = [whole]
+        elif len(shapes) == 1 and self._painted and (whole := _rectangle_of(self._painted[-1][0], shapes[0])):
+            self._painted[-1] = whole, clip
+            return
         if shapes and not self._repaint(shapes):
             self._last_path = len(self._painted)
             self._painted += [(shape, clip) for shape in shapes]
@@ -118,6 +123,20 @@ def _with_holes(subpaths: Sequence[Subpath], even_odd: bool) -> list[tuple[Subpa
         else:
             holes[index] = []
     return [(subpaths[index], holes[index]) for index in sorted(holes)]
+
+
+def _rectangle_of(one: Shape, other: Shape) -> Rect | None:
+    """Programs that draw through a 3D pipeline fill a rectangle as two triangles."""
+    if not (isinstance(one, Polygon) and isinstance(other, Polygon) and one.box == other.box):
+        return None
+    if len(one.points) != 3 or len(other.points) != 3 or one.paint != other.paint or one.paint.stroke is not None:
+        return None
+    corners = {(x, y) for x in one.box[::2] for y in one.box[1::2]}
+    first, second = ({(x, y) for x, y in half.points.tolist()} for half in (one, other))
+    if first | second != corners or len(first ^ second) != 2:
+        return None
+    (x0, y0), (x1, y1) = first ^ second
+    return Rect(one.box, one.paint) if x0 != x1 and y0 != y1 else None
 
 
 def _same_outline(filled: Shape, stroked: Shape) -> bool:

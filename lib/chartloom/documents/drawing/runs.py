@@ -81,7 +81,8 @@ def _continuation(run: list[Piece], piece: Piece) -> str | None:
     if not piece.spaced:
         if _are_numbers(last, piece) and not (gap < 0.35 and _THOUSANDS.fullmatch(f"{last.content} {piece.content}")):
             return None
-        if apart and gap > SEPARATE_WORD_GAP:
+        # A writer that puts real spaces inside two like labels would have put one between them.
+        if apart and (gap > SEPARATE_WORD_GAP or last.content.count(" ") == piece.content.count(" ") > 0):
             return None
     return " " + piece.content
 

@@ -34,10 +34,14 @@ def subpath(controls: Sequence[float], verbs: bytes, closed: bool, matrix: Matri
     """`controls` alternates x and y, and `verbs` has one code for each pair."""
     a, b, c, d, e, f = matrix
     anchors = None
+    xs: list[float] = []
+    ys: list[float] = []
     if len(verbs) <= FEW_POINTS and CURVED not in verbs:
-        pairs = list(zip(controls[::2], controls[1::2], strict=True))
-        xs = [a * x + c * y + e for x, y in pairs]
-        ys = [b * x + d * y + f for x, y in pairs]
+        numbers = iter(controls)
+        for x in numbers:
+            y = next(numbers)
+            xs.append(a * x + c * y + e)
+            ys.append(b * x + d * y + f)
     else:
         points = np.array(controls).reshape(-1, 2)
         if CURVED in verbs:
@@ -45,7 +49,8 @@ def subpath(controls: Sequence[float], verbs: bytes, closed: bool, matrix: Matri
             plan = _flattening if len(verbs) > 500 else _remembered_flattening
             sources, weights, anchors = plan(verbs, 4 if small else 12)
             points = (weights @ points[sources])[:, 0]
-        xs, ys = (points @ ((a, b), (c, d)) + (e, f)).T.tolist()
+        affine = np.array(matrix).reshape(3, 2)
+        xs, ys = (points.dot(affine[:2]) + affine[2]).T.tolist()
     while len(xs) > 3 and abs(xs[0] - xs[-1]) < SAME_PLACE and abs(ys[0] - ys[-1]) < SAME_PLACE:
         del xs[-1], ys[-1]
         closed = True

@@ -177,7 +177,11 @@ class _PageReader:
     def _image(self, placed: Placed, clip: Box) -> None:
         matrix = self._geometry.matrix(placed.handle, placed.outer)
         box = map_box(UNIT_SQUARE, matrix).intersection(clip)
-        if box is None or not box.area or not calls.image_size(placed.handle, *self._rgba.each[:2]):
+        if (
+            box is None
+            or not box.area * magnification(matrix)
+            or not calls.image_size(placed.handle, *self._rgba.each[:2])
+        ):
             return
         width, height = self._rgba.values[:2]
         if width * height > self._limits.pixels:

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from chartloom.documents.drawing.matrix import IDENTITY
+from chartloom.documents.drawing.matrix import IDENTITY, Matrix, compose, map_box
 from chartloom.documents.drawing.tiles import merge_tiles
 from chartloom.documents.limits import Limits
 from chartloom.documents.page import Page, pixel_size
@@ -33,20 +33,24 @@ def open_svg(data: bytes, limits: Limits) -> Page:
     painter = Painter(tree, cascade, limits, port)
     context = Context(cascade.style(tree.root, INITIAL), matrix, port, content or port)
     painter.paint_children(tree.root, context)
-    if not painter.canvas and not painter.inserts and (slide := _first_hidden_group(tree.root)) is not None:
-        slide.set("visibility", "visible")
-        painter.paint_children(tree.root, context)
+    if not painter.canvas and not painter.inserts:
+        port = _paint_slides(tree.root, painter, context)
     painted, images = painter.canvas.scene(painter.inserts).elements, painter.images
-    if port is UNBOUNDED:
+    if port.contains(UNBOUNDED):
         port = Box.around([Box(0, 0, 1, 1), *(element.box.grown(2) for element in painted)])
     scene = Scene(port, tuple(element for element in painted if element not in images))
     bitmaps = merge_tiles([(image.visible, image.density) for image in images.values()])
     return Page(scene, bitmaps, partial(_render, painted, images, limits))
 
 
-def _first_hidden_group(root: Node) -> Node | None:
-    """An exported presentation hides its slides until a script shows the first."""
-    return root.find("{*}g/{*}g[@visibility='hidden']")
+def _paint_slides(root: Node, painter: Painter, context: Context) -> Box:
+    """An exported presentation hides its slides until a script shows them. They are laid one below another."""
+    port = whole = context.clip
+    for index, slide in enumerate(root.findall("{*}g/{*}g[@visibility='hidden']")):
+        down: Matrix = 1, 0, 0, 1, 0, index * port.height
+        painter.paint_children(slide, context._replace(matrix=compose(context.matrix, down), clip=map_box(port, down)))
+        whole = Box.around((port, map_box(port, down)))
+    return whole
 
 
 def _viewport(root: Node, content: Box | None) -> Box:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from math import isfinite
+from math import inf, isfinite
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from chartloom.documents.svg.values import length, share
 from chartloom.scene import Box, Color, Element, Paint, Rect
 from chartloom.scene.texture import ground_of, texture_of
 
+EVERYWHERE = Box(-inf, -inf, inf, inf)
 DRAWN = SHAPES | {"svg", "g", "a", "switch", "use", "text", "image"}
 
 
@@ -104,7 +105,7 @@ class Painter:
 
     def _clip_box(self, clip_path: Node, matrix: Matrix, viewport: Box) -> Box | None:
         if clip_path.get("clipPathUnits") == "objectBoundingBox":
-            return self.canvas.box
+            return EVERYWHERE
         matrix = compose(values.transform(clip_path.get("transform", "")), matrix)
         boxes = []
         for node in children(clip_path):
