@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from chartloom.chart import Chart, Series
+from chartloom.chart.bubble import size_of
 from chartloom.scene import Box, Scene
 
 Method = Literal["office", "vector", "pixels", "model"]
@@ -21,6 +22,7 @@ class Row(NamedTuple):
     y: float
     y_low: float | None
     y_high: float | None
+    size: float | None  # of a bubble
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class FoundChart:
     A picture inside an Office file keeps its own pixels. A native chart's `bbox` is in points on its slide or sheet.
     """
 
-    chart: Chart | None = field(repr=False)  # None where the status is unreadable
+    chart: Chart | None  # None where the status is unreadable
     method: Method
     status: Status
     confidence: float
@@ -39,9 +41,14 @@ class FoundChart:
     page: int | None = None  # from 1: the page, slide or sheet
     bbox: Box | None = None
     caption: str = ""
-    scene: Scene | None = field(default=None, repr=False)
+    scene: Scene | None = None
     part: str = ""  # the chart's or picture's name inside an Office file
     source: str = ""  # the file that holds it; `a.zip!b.pdf` inside an archive
+
+    def __repr__(self) -> str:
+        points = sum(len(series.points) for series in self.series)
+        facts = [self.kind, f"page {self.page}" * bool(self.page), f"{points} points", self.method, self.status]
+        return f"<FoundChart {self.title!r}: {', '.join(filter(None, facts))}>"
 
     @property
     def title(self) -> str:
@@ -55,7 +62,7 @@ class FoundChart:
     def rows(self) -> list[Row]:
         """Every point, series by series. `pandas.DataFrame(found.rows)` gives a table with named columns."""
         return [
-            Row(series.name, point.x, point.x_value, point.y, point.y_low, point.y_high)
+            Row(series.name, point.x, point.x_value, point.y, point.y_low, point.y_high, size_of(point))
             for series in self.series
             for point in series.points
         ]

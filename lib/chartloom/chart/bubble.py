@@ -15,5 +15,9 @@ class Bubble(Point):
         return sqrt(max(self.size, 0) / largest) if largest > 0 else 0.0
 
 
+def size_of(point: Point) -> float | None:
+    return point.size if isinstance(point, Bubble) else None
+
+
 def largest_size(chart: Chart) -> float:
     return max((p.size for series in chart.series for p in series.points if isinstance(p, Bubble)), default=0.0)

@@ -80,7 +80,7 @@ def _read_pdf(data: bytes, options: ReadOptions, pages: range | None) -> Content
 
 def _read_drawing(data: bytes, limits: Limits, page: int | None) -> Contents:
     contents = Contents(page)
-    with Artwork({"": data}, limits).open("") as drawing:
+    with Artwork.lone(data, limits) as drawing:
         contents.add(_read_figures(drawing), page)
     return contents
 
@@ -94,12 +94,8 @@ def _read_office(data: bytes, options: ReadOptions, budget: Budget) -> Contents:
     for section in document.sections:
         with contents.piece(section.name):
             placed += [(section, placement) for placement in document.placements(section)]
-    pictures = {}
-    for section, placement in placed:
-        if placement.kind == "picture" and placement.part not in pictures:
-            with contents.piece(f"{section.name}, {placement.part}"):
-                pictures[placement.part] = document.picture(placement.part)
-    artwork = Artwork(pictures, options.limits)
+    pictures = dict.fromkeys(placement.part for _, placement in placed if placement.kind == "picture")
+    artwork = Artwork(pictures, document.picture, options.limits)
     in_part: dict[str, list[FoundChart]] = {}  # a picture that many slides show is read once
     for section, placement in placed:
         part = placement.part
@@ -108,9 +104,8 @@ def _read_office(data: bytes, options: ReadOptions, budget: Budget) -> Contents:
                 in_part[part] = [document.chart(placement)]
             elif part not in in_part:
                 in_part[part] = []
-                if part in pictures:
-                    with artwork.open(part) as picture:
-                        in_part[part] = _read_figures(picture)
+                with artwork.open(part) as picture:
+                    in_part[part] = _read_figures(picture)
             charts = [replace(found, part=part, caption=found.caption or placement.caption) for found in in_part[part]]
             contents.add(charts, section.page)
     return contents

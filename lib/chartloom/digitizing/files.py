@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
@@ -18,6 +19,7 @@ __all__ = ["FileResult", "FileStatus", "ReadOptions", "count_pages", "merge_rang
 
 FileStatus = Literal["done", "partial", "skipped", "failed"]
 _MAX_NAMED_PROBLEMS = 5
+_MORE = re.compile(r"and (\d+) more")
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,13 @@ def read_file(data: bytes, source: str, options: ReadOptions, pages: range | Non
 def merge_ranges(results: Sequence[FileResult]) -> FileResult:
     """The results of one file's page ranges, in page order, as one."""
     statuses = {result.status for result in results}
-    reasons = dict.fromkeys(reason for result in results for reason in result.reason.split("; ") if reason)
+    pieces = [reason for result in results for reason in result.reason.split("; ") if reason]
+    unnamed = sum(int(more[1]) for more in map(_MORE.fullmatch, pieces) if more)
+    reasons = dict.fromkeys(reason for reason in pieces if not _MORE.fullmatch(reason))
     return replace(
         results[0],
         status=statuses.pop() if len(statuses) == 1 else "partial",
-        reason=_summary(list(reasons)),
+        reason=_summary(list(reasons), unnamed),
         pages=next((result.pages for result in results if result.pages is not None), None),
         charts=tuple(chart for result in results for chart in result.charts),
     )
@@ -124,7 +128,10 @@ def _read_archive(
     for name, member in archive.members():
         inner = f"{source}!{name}"
         try:
-            results = _read(archive.read(member), inner, options, budget, depth)
+            head = archive.head(member, file_types.HEAD_BYTES)
+            results = _read(
+                archive.read(member) if file_types.may_be_readable(head) else head, inner, options, budget, depth
+            )
         except InputError as error:
             results = iter([FileResult(inner, "failed", str(error))])
         for result in results:
@@ -135,6 +142,6 @@ def _read_archive(
     yield _result(source, contents, notes)
 
 
-def _summary(reasons: list[str]) -> str:
-    more = len(reasons) - _MAX_NAMED_PROBLEMS
-    return "; ".join(reasons[:_MAX_NAMED_PROBLEMS] + [f"and {more:,} more"] * (more > 0))
+def _summary(reasons: list[str], unnamed: int = 0) -> str:
+    more = unnamed + max(len(reasons) - _MAX_NAMED_PROBLEMS, 0)
+    return "; ".join(reasons[:_MAX_NAMED_PROBLEMS] + [f"and {more} more"] * (more > 0))

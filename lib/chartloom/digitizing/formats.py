@@ -6,11 +6,14 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from io import StringIO
 from typing import Literal
 
 from chartloom.chart import Chart, Point
+from chartloom.chart.bubble import Bubble
 from chartloom.chart.slots import category_slots, slots_of
+from chartloom.code.axis_names import axis_name
 from chartloom.digitizing.records import chart_record, echarts_of, point_records, simvec_of
 from chartloom.digitizing.spreadsheet_text import as_csv_text
 from chartloom.found import FoundChart, Row
@@ -54,8 +57,7 @@ def _grid(chart: Chart) -> list[list[str]]:
     header = [chart.x_axis.title]
     for series in chart.series:
         axis = chart.y2_axis if series.secondary and chart.y2_axis else chart.y_axis
-        name = series.name or axis.title or "value"
-        header.append(name if axis.unit in name else f"{name} ({axis.unit})")
+        header.append(axis_name(replace(axis, title=series.name or axis.title or "value")))
     columns = [slots_of(series) for series in chart.series]
     return [header, *([slot[0], *(_cell(column.get(slot)) for column in columns)] for slot in category_slots(chart))]
 
@@ -63,6 +65,8 @@ def _grid(chart: Chart) -> list[list[str]]:
 def _cell(point: Point | None) -> str:
     if point is None:
         return ""
+    if isinstance(point, Bubble):
+        return f"{_number(point.y)} (size {_number(point.size)})"
     if point.y_low is None and point.y_high is None:
         return _number(point.y)
     return f"{_number(point.y)} [{_number(point.y_low)}, {_number(point.y_high)}]"

@@ -108,11 +108,10 @@ def _opened(data: bytes, parts: set[str], options: ReadOptions, budget: Budget) 
                 from chartloom.documents.office import OfficeDocument
 
                 document = OfficeDocument(data, budget, options.password)
-                artwork = Artwork({part: document.picture(part) for part in parts}, options.limits)
+                artwork = Artwork(parts, document.picture, options.limits)
                 yield lambda _, part: artwork.open(part)  # which refuses the XML of a native chart
             case _:
-                drawing = Artwork({"": data}, options.limits)
-                yield lambda _page, _part: drawing.open("")
+                yield lambda _page, _part: Artwork.lone(data, options.limits)
 
 
 def _index(page: int | None, count: int) -> int:

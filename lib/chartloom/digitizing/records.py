@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import Any
 
 from chartloom.chart import Axis
-from chartloom.chart.bubble import Bubble
+from chartloom.chart.bubble import size_of
 from chartloom.code.drawing import draw
 from chartloom.code.echarts import to_echarts_json
 from chartloom.digitizing.files import FileResult
@@ -67,7 +67,7 @@ def point_records(found: FoundChart) -> Iterator[dict[str, Any]]:
                 "y": point.y,
                 "y_low": point.y_low,
                 "y_high": point.y_high,
-                "size": point.size if isinstance(point, Bubble) else None,
+                "size": size_of(point),
                 "printed": bool(point.printed),
                 "series_index": series_index,
                 "point_index": point_index,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gzip
 import zlib
 from collections import Counter
 from collections.abc import Iterator
@@ -42,6 +43,7 @@ class Archive:
     def __init__(self, data: bytes, budget: Budget, password: str | None = None) -> None:
         self._zip = ZipFile(BytesIO(data))
         self._password = password
+        self._member_bytes = budget.limits.member_bytes
         self._files = [info for info in self._zip.infolist() if not info.is_dir()]
         budget.spend(sum(info.file_size for info in self._files), len(self._files))
 
@@ -64,12 +66,26 @@ class Archive:
             raise InputError("encrypted; pass --password-env NAME")
         try:
             return self._zip.open(member, pwd=self._password.encode() if self._password else None)
+        except NotImplementedError as error:
+            raise InputError(f"uses a zip feature that is not read ({error})") from error
         except RuntimeError as error:
             raise InputError("encrypted, and the password is wrong") from error
 
     def read(self, member: ZipInfo) -> bytes:
+        if member.file_size > self._member_bytes:
+            raise InputError(f"unpacks to {member.file_size:,} bytes, past the limit of {self._member_bytes:,} a file")
+        return self.head(member, member.file_size + 1)  # without a size, zlib may unpack gigabytes in one call
+
+    def head(self, member: ZipInfo, size: int) -> bytes:
         try:
             with self.open(member) as stream:
-                return stream.read(member.file_size + 1)  # without a size, zlib may unpack gigabytes in one call
+                return stream.read(size)
         except (BadZipFile, zlib.error, EOFError) as error:
             raise InputError(f"damaged inside the archive ({error})") from error
+
+
+def gunzipped_head(data: bytes, size: int) -> bytes:
+    try:
+        return gzip.GzipFile(fileobj=BytesIO(data)).read(size)
+    except (OSError, zlib.error, EOFError) as error:
+        raise InputError(f"truncated or damaged gzip file ({error})") from error

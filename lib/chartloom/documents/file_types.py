@@ -8,6 +8,7 @@ from io import BytesIO
 from typing import Literal
 from zipfile import ZipFile
 
+from chartloom.documents.archives import gunzipped_head
 from chartloom.errors import InputError
 
 Reader = Literal["pdf", "svg", "picture", "office", "legacy", "metafile", "zip"]
@@ -28,15 +29,15 @@ class FileType:
 
 
 PDF = FileType("a PDF", "pdf ai", "pdf")
-SVG = FileType("an SVG drawing", "svg", "svg")
+SVG = FileType("an SVG drawing", "svg svgz", "svg")
 PNG = FileType("a PNG picture", "png apng", "picture")
 JPEG = FileType("a JPEG picture", "jpg jpeg jpe jfif", "picture")
 WEBP = FileType("a WebP picture", "webp", "picture")
 GIF = FileType("a GIF picture", "gif", "picture")
 BMP = FileType("a BMP picture", "bmp", "picture")
 TIFF = FileType("a TIFF picture", "tif tiff", "picture")
-EMF = FileType("an EMF picture", "emf", "metafile")
-WMF = FileType("a WMF picture", "wmf", "metafile")
+EMF = FileType("an EMF picture", "emf emz", "metafile")
+WMF = FileType("a WMF picture", "wmf wmz", "metafile")
 ZIP = FileType("a zip archive", "zip", "zip")
 PPTX = FileType("a PowerPoint presentation", "pptx pptm potx potm ppsx ppsm", "office")
 XLSX = FileType("an Excel workbook", "xlsx xlsm xltx xltm", "office")
@@ -51,6 +52,7 @@ ODS = FileType("an OpenDocument spreadsheet", "ods ots", "legacy")
 ODT = FileType("an OpenDocument text", "odt ott", "legacy")
 LOCKED_OFFICE = FileType("an encrypted Office file", f"{PPTX.extensions} {XLSX.extensions} {DOCX.extensions}", "office")
 COMPOUND = FileType("a compound file that holds no Office document", "msg db")
+GZIP = FileType("a gzip file", "gz")
 HTML = FileType("an HTML page", "html htm")
 XML = FileType("an XML file", "xml")
 TEXT = FileType("a text file", "txt")
@@ -70,7 +72,6 @@ _SIGNATURES = {
     rb"\x01\0\0\0.{36} EMF": EMF,
     rb"\xd7\xcd\xc6\x9a|[\x01\x02]\0\x09\0\0[\x01\x03]": WMF,
     rb"\{\\rtf": RTF,
-    rb"\x1f\x8b": FileType("a gzip file", "gz"),
     rb"7z\xbc\xaf": FileType("a 7z archive", "7z"),
     rb"Rar!\x1a": FileType("a RAR archive", "rar"),
     rb".{257}ustar": FileType("a tar archive", "tar"),
@@ -87,7 +88,10 @@ _STREAMS = {
     "Workbook": XLS,
     "Book": XLS,
 }
-_HEAD_BYTES = 65_536  # room for the licences and entity lists that editors put before an SVG's first tag
+HEAD_BYTES = 65_536  # room for the licences and entity lists that editors put before an SVG's first tag
+GZIP_START = b"\x1f\x8b"
+_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
+_COMPOUND_START = b"\xd0\xcf\x11\xe0"
 _PDF_HEADER_BYTES = 1024  # viewers accept this much before a PDF's header
 
 
@@ -95,20 +99,26 @@ def identify(data: bytes) -> FileType:
     """Raises InputError for an empty file, and for a container too damaged to tell what it holds."""
     if not data:
         raise InputError("the file is empty")
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")):
+    if data.startswith(_ZIP_STARTS):
         return _zip_type(data)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
+    if data.startswith(_COMPOUND_START):
         return _compound_type(data)
-    if file_type := by_signature(data):
-        return file_type
-    if re.search(rb"%PDF-\d", data[:_PDF_HEADER_BYTES]):
-        return PDF
-    return _text_type(data[:_HEAD_BYTES])
+    if data.startswith(GZIP_START):
+        inside = _plain_type(gunzipped_head(data, HEAD_BYTES))
+        return inside if inside in (SVG, EMF, WMF) else GZIP
+    return _plain_type(data[:HEAD_BYTES])
 
 
-def by_signature(data: bytes) -> FileType | None:
-    """The types that their first bytes settle, which include every bitmap and metafile."""
-    return next((file_type for start, file_type in _SIGNATURES.items() if re.match(start, data, re.DOTALL)), None)
+def may_be_readable(head: bytes) -> bool:
+    """Judges by a file's first HEAD_BYTES, so that one which is not read need not be unpacked."""
+    return head.startswith((*_ZIP_STARTS, _COMPOUND_START, GZIP_START)) or _plain_type(head).reader is not None
+
+
+def _plain_type(head: bytes) -> FileType:
+    for signature, file_type in _SIGNATURES.items():
+        if re.match(signature, head, re.DOTALL):
+            return file_type
+    return PDF if re.search(rb"%PDF-\d", head[:_PDF_HEADER_BYTES]) else _text_type(head)
 
 
 def promised_by(extension: str) -> FileType | None:

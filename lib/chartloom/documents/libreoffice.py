@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from chartloom.documents.file_types import FileType
 from chartloom.documents.limits import Limits
-from chartloom.errors import InputError, UnsupportedInputError
+from chartloom.errors import InputError
 
 _PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice")
 _SETTINGS = (
@@ -21,9 +21,20 @@ _SETTINGS = (
     ("Common/Security/Scripting", "MacroSecurityLevel", "3"),
     ("Common/Security/Scripting", "DisableActiveContent", "true"),
     ("Common/Security/Scripting", "BlockUntrustedRefererLinks", "true"),
+    ("Calc/Formula/Load", "OOXMLRecalcMode", "0"),  # always, which is what an xlsx file is converted for
     ("Calc/Content/Update", "Link", "1"),  # the two programs number "never" differently
     ("Writer/Content/Update", "Link", "0"),
 )
+# LibreOffice opens every address through a provider for its scheme. No setting stops it from asking for linked
+# pictures, so the profile lists only the providers that stay on this machine.
+_PROVIDERS = {
+    "file": "File",
+    "vnd.sun.star.expand": "Expand",
+    "vnd.sun.star.hier": "Hierarchy",
+    "vnd.sun.star.pkg": "Package",
+    "vnd.sun.star.zip": "Package",
+    "vnd.sun.star.tdoc": "TransientDocuments",
+}
 _INHERITED = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "FONTCONFIG_PATH", "XDG_CACHE_HOME")  # and no secrets
 
 
@@ -31,9 +42,7 @@ def convert(files: Sequence[tuple[bytes, FileType]], to: FileType, limits: Limit
     """Converts several files with one start of the program. None for each that it could not open."""
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if program is None:
-        raise UnsupportedInputError(
-            f"{files[0][1].name} is read through LibreOffice; install it and put soffice on PATH"
-        )
+        raise InputError(f"{files[0][1].name} is read through LibreOffice; install it and put soffice on PATH")
     with TemporaryDirectory(prefix="chartloom-") as scratch:
         folder = Path(scratch)
         inputs = [folder / f"{index}.{file_type.extension}" for index, (_, file_type) in enumerate(files)]
@@ -50,6 +59,16 @@ def _write_profile(profile: Path) -> Path:
     items = "".join(
         f'<item oor:path="/org.openoffice.Office.{path}"><prop oor:name="{name}"><value>{value}</value></prop></item>'
         for path, name, value in _SETTINGS
+    )
+    providers = "".join(
+        f'<node oor:name="{scheme}" oor:op="replace">'
+        f'<prop oor:name="ServiceName"><value>com.sun.star.ucb.{name}ContentProvider</value></prop>'
+        f'<prop oor:name="URLTemplate"><value>{scheme}</value></prop><prop oor:name="Arguments"><value/></prop></node>'
+        for scheme, name in _PROVIDERS.items()
+    )
+    items += (
+        '<item oor:path="/org.openoffice.ucb.Configuration/ContentProviders/Local/SecondaryKeys">'
+        f'<node oor:name="Office" oor:op="replace"><node oor:name="ProviderData">{providers}</node></node></item>'
     )
     (profile / "user").mkdir(parents=True)
     (profile / "user" / "registrymodifications.xcu").write_text(

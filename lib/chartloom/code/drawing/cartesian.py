@@ -112,8 +112,9 @@ def _draw_axes(canvas: Canvas, chart: Chart, room: Box, base: Ruler, rulers: dic
         beside = side in ("left", "right")
         is_deep = beside or (upward and side == "bottom")
         depths[side] = min(widths[side], _LABEL_SHARE * room.size(not beside)) if is_deep else EM
+    spare = {"top": EM / 2, "right": min(widths["bottom"] / 2, 3 * EM)}  # for the half of a label past the last tick
     left, top, right, bottom = (
-        depth + EM / 2 + 1.8 * EM * bool(axis_name(shown[side][0])) if side in shown else 1.5 * EM
+        depth + EM / 2 + 1.8 * EM * bool(axis_name(shown[side][0])) if side in shown else spare[side]
         for side, depth in depths.items()
     )
     frame = _Frame(Box(room.left + left, room.top + top, room.right - right, room.bottom - bottom), chart.horizontal)

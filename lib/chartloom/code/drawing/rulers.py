@@ -41,13 +41,15 @@ def ruler_for(axis: Axis, values: Sequence[float]) -> Ruler:
     fixed = limits[0] < limits[1] and (limits[0] > 0 or not log)
     low, high = (min(max(end, -_HUGE), _HUGE) for end in (limits if fixed else (min(usable), max(usable))))
     if log:
-        first = floor(log10(max(low, 1 / _HUGE)))
+        low = max(low, 1 / _HUGE)
+        high = max(high, low * 1.001) if fixed else max(high, low)
+        first = floor(log10(low))
         last = max(ceil(log10(high)), first + 1)
         low, high = (low, high) if fixed else (10.0**first, 10.0**last)
         powers = (10.0**power for power in range(first, last + 1, ceil((last - first) / _TICKS)))
         return Ruler(low, high, tuple((tick, format_number(tick)) for tick in powers if low <= tick <= high), True)
     if high - low <= max(abs(high) * 1e-12, 1 / _HUGE):
-        margin = 0.01 if axis.scale == "date" else max(abs(high) / 10, 1)
+        margin = abs(high) / 1e5 + 0.001 if axis.scale == "date" else max(abs(high) / 10, 1)
         low, high = low - margin, high + margin
     if axis.scale == "date":
         return Ruler(low, high, tuple(tick for tick in _date_ticks(low, high) if low <= tick[0] <= high))

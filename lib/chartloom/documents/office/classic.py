@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from chartloom.chart import Axis, Chart, Mark, Point, Scale, Series
 from chartloom.chart.bubble import Bubble
+from chartloom.chart.dates import parse_dates
 from chartloom.documents.office.colors import Theme
 from chartloom.documents.office.columns import Column, ColumnReader, Position
 from chartloom.documents.office.error_bars import error_ends
 from chartloom.documents.office.markup import Node, find, find_all, flag, is_true, name_of, number, setting
-from chartloom.documents.office.number_formats import GENERAL, NumberFormat, parse_format
+from chartloom.documents.office.number_formats import GENERAL, NumberFormat, parse_format, serial_of
 from chartloom.errors import InputError
 
 _MARKS: dict[str, Mark] = {
@@ -26,7 +27,8 @@ _MARKS: dict[str, Mark] = {
     "stock": "stock",
     "surface": "surface",
 }
-_DATE = parse_format("yyyy-mm-dd")
+_LARGEST_YEAR = 9999  # a larger number under a date format is a day number
+_MAX_SERIES = 1000  # Office allows 255
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,10 @@ class _Plot:
     @property
     def grouping(self) -> str:
         return setting(self.group, "grouping")
+
+    @property
+    def is_stacked(self) -> bool:
+        return self.grouping in ("stacked", "percentStacked")
 
 
 def classic_kind(root: Node) -> str:
@@ -94,6 +100,8 @@ def _groups(root: Node) -> list[Node]:
 def _plots(root: Node, reader: ColumnReader) -> list[_Plot]:
     axes = {setting(axis, "axId"): axis for axis in find_all(root, "chart/plotArea/*") if name_of(axis).endswith("Ax")}
     plots = []
+    if len(find_all(root, "chart/plotArea/*/ser")) > _MAX_SERIES:
+        raise InputError(f"it has more series than the limit of {_MAX_SERIES:,}")
     for group in _groups(root):
         x_axis, y_axis = _axes_of(group, axes)
         nodes = sorted(find_all(group, "ser"), key=lambda node: number(setting(node, "order")) or 0)
@@ -102,10 +110,23 @@ def _plots(root: Node, reader: ColumnReader) -> list[_Plot]:
             ys = reader.read(find(node, y_name))
             reader.count(len(ys.values))
             if ys.numbers:
-                plots.append(
-                    _Plot(node, group, x_axis, y_axis, reader.read(find(node, x_name), find(node, y_name)), ys)
-                )
+                xs = reader.read(find(node, x_name), find(node, y_name), parse_format(_stated(x_axis)).date)
+                plots.append(_Plot(node, group, x_axis, y_axis, _with_dates(xs, x_axis, reader), ys))
     return plots
+
+
+def _with_dates(column: Column, axis: Node | None, reader: ColumnReader) -> Column:
+    """LibreOffice stores a chart's dates as text: day numbers, or spelled in its locale's way."""
+    code = _stated(axis)
+    if column.is_numeric or len(column.levels) != 1 or not parse_format(code).date:
+        return column
+    numbers = column.numbers
+    if len(numbers) == len(column.values) and min(numbers.values(), default=0) > _LARGEST_YEAR:
+        return Column([dict(numbers)], code)
+    if parse_format(column.format).date and all(days := parse_dates([str(text) for text in column.values.values()])):
+        serials = (serial_of(day, reader.from_1904) for day in days if day)
+        return Column([dict(zip(column.values, serials, strict=True))], code)
+    return column
 
 
 def _axes_of(group: Node, axes: dict[str, Node]) -> tuple[Node | None, Node | None]:
@@ -139,20 +160,18 @@ def _positions(plot: _Plot, plots: list[_Plot], reader: ColumnReader) -> dict[in
 
 
 def _position_format(plot: _Plot) -> NumberFormat:
+    """A date is a date however the axis prints it. A date axis' own format counts even where it is linked."""
     source, shown = parse_format(plot.xs.format), parse_format(_format_on(plot.x_axis, plot.xs.format))
-    if shown.date or shown.time:
-        return source if source.date else shown
-    if source.date or (_is_date_axis(plot) and _format_on(plot.x_axis, "") == "" and _states_date(plot.x_axis)):
-        return _DATE
-    return shown
-
-
-def _states_date(axis: Node | None) -> bool:
-    return parse_format(setting(axis, "numFmt", GENERAL, "formatCode")).date
+    stated = parse_format(_stated(plot.x_axis))
+    return source if source.date else stated if stated.date and _is_date_axis(plot) else shown
 
 
 def _is_date_axis(plot: _Plot) -> bool:
     return plot.x_axis is not None and name_of(plot.x_axis) == "dateAx" and plot.xs.is_numeric
+
+
+def _stated(axis: Node | None) -> str:
+    return setting(axis, "numFmt", GENERAL, "formatCode")
 
 
 def _format_on(holder: Node | None, source: str) -> str:
@@ -204,7 +223,7 @@ def _series(
         tuple(points),
         color=None if mark == "pie" else theme.series_color(plot.node, index, paths.get(mark, ("spPr",))),
         secondary=secondary,
-        stacked=plot.grouping in ("stacked", "percentStacked"),
+        stacked=plot.is_stacked,
     )
 
 
@@ -213,7 +232,7 @@ def _mark(plot: _Plot) -> Mark:
     unjoined = find(plot.node, "spPr/ln/noFill") is not None
     if plot.type == "scatter":
         return "scatter" if unjoined or setting(plot.group, "scatterStyle") == "marker" else "line"
-    if plot.type == "line" and unjoined and "tacked" not in plot.grouping:
+    if plot.type == "line" and unjoined and not plot.is_stacked:
         return "line" if setting(plot.node, "marker/symbol") == "none" else "scatter"
     return _MARKS[plot.type]
 
@@ -240,7 +259,7 @@ def _position_axis(plot: _Plot, series: tuple[Series, ...], reader: ColumnReader
 def _value_axis(plots: list[_Plot], shown: NumberFormat, reader: ColumnReader) -> Axis:
     axis = plots[0].y_axis
     limits = None if plots[0].grouping == "percentStacked" else _limits(axis, shown)
-    return Axis(_scale(axis), reader.text(find(axis, "title/tx")), shown.unit, limits)
+    return Axis(_scale(axis), reader.text(find(axis, "title/tx")), "days" if shown.time else shown.unit, limits)
 
 
 def _scale(axis: Node | None) -> Scale:

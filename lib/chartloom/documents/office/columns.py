@@ -12,10 +12,10 @@ from chartloom.chart.dates import fractional_year, position_of
 from chartloom.chart.numbers import format_number
 from chartloom.documents.office.markup import Node, find, find_all, name_of, number, plain, rich_text
 from chartloom.documents.office.number_formats import GENERAL, NumberFormat, moment_of, parse_format
-from chartloom.documents.office.workbook import Value, Workbook
+from chartloom.documents.office.workbook import Cell, Value, Workbook
 from chartloom.errors import InputError
 
-_UNCALCULATED = "its cells hold formulas that were never calculated; open and save the file in a spreadsheet program"
+_CELLS_PER_POINT = 3  # a value, a category and one more
 
 
 class Position(NamedTuple):
@@ -44,38 +44,56 @@ class Column:
         return len(self.levels) == 1 and bool(self.values) and all(isinstance(v, float) for v in self.values.values())
 
 
+class UncalculatedError(InputError):
+    """A chart's cells hold formulas, and the file does not hold their results."""
+
+    def __init__(self, workbook: Workbook) -> None:
+        super().__init__("its cells hold formulas that were never calculated")
+        self.workbook = workbook
+
+
+@dataclass
 class ColumnReader:
     """Reads the columns of one chart, and holds the chart to its limit of points."""
 
-    def __init__(
-        self, workbook: Callable[[], Workbook], *, is_live: bool, visible_only: bool, from_1904: bool, max_points: int
-    ) -> None:
-        self._workbook = workbook
-        self._is_live = is_live  # the chart sits in its workbook, so the application takes formats from the cells
-        self._visible_only = visible_only
-        self._from_1904 = from_1904
-        self._max_points = max_points
-        self._points = 0
+    workbook: Callable[[], Workbook]
+    is_live: bool  # the chart sits in its workbook, so the application takes formats from the cells
+    visible_only: bool
+    from_1904: bool
+    max_points: int
+    trusts_cache: bool = True
+    missing: list[str] = field(default_factory=list, init=False)  # why some columns came back empty
+    _points: int = field(default=0, init=False)
+    _cells: int = field(default=0, init=False)
 
     def count(self, points: int) -> None:
         self._points += points
-        if self._points > self._max_points:
-            raise InputError(f"it has more points than the limit of {self._max_points:,}")
+        if self._points > self.max_points:
+            raise InputError(f"it has more points than the limit of {self.max_points:,}")
 
-    def read(self, holder: Node | None, beside: Node | None = None) -> Column:
-        """`holder` is a series' `cat`, `val` or the like. `beside` holds the values that categories run along."""
+    def read(self, holder: Node | None, beside: Node | None = None, dated: bool = False) -> Column:
+        """`holder` is a series' `cat`, `val` or the like. `beside` holds the values that categories run along.
+
+        `dated` says that the axis prints dates.
+        """
         if holder is None:
             return Column()
-        formula = _formula(holder)
-        cached = _cached(holder)
-        if formula and not cached.values:
-            return self._from_cells(formula, _formula(beside))
-        if formula and self._is_live and cached.is_numeric:
-            if not any(cached.values.values()):
-                self._refuse_placeholders(formula)
-            if cached.format == GENERAL:
-                with suppress(InputError):  # the cells may be in another file
-                    return replace(cached, format=self._workbook().first_format(formula))
+        formula, cached = _formula(holder), _cached(holder)
+        try:
+            if formula and not (cached.values and self.trusts_cache):
+                return self._from_cells(formula, _formula(beside))
+            if formula and self.is_live and (dated or parse_format(cached.format).date) and not cached.is_numeric:
+                return self._from_cells(formula, _formula(beside))  # LibreOffice stores dates as its locale prints them
+            if formula and self.is_live and cached.is_numeric:
+                if 0 in cached.values.values() and self.workbook().awaits_calculation:
+                    self._lines(formula)  # the zeros may have been copied from uncalculated formulas
+                if cached.format == GENERAL:
+                    return replace(cached, format=self.workbook().first_format(formula))
+        except UncalculatedError:
+            raise
+        except InputError as error:
+            if not cached.values and find(holder, ".//ptCount") is None:  # else it is stored, as a blank
+                self.missing.append(str(error))
         return cached
 
     def text(self, holder: Node | None) -> str:
@@ -85,10 +103,9 @@ class ColumnReader:
         for path in ("v", "txData/v"):
             if (literal := find(holder, path)) is not None:
                 return plain(literal.text)
-        try:
-            column = self.read(holder)
-        except InputError:  # a name that cannot be found does not make the values wrong
-            return ""
+        column = Column()
+        with suppress(UncalculatedError):  # a name that cannot be had does not make the values wrong
+            column = replace(self).read(holder)
         shown = parse_format(column.format)
         words = (self.position(value, shown).text for level in column.levels[::-1] for value in level.values())
         return " ".join(filter(None, words))
@@ -112,7 +129,7 @@ class ColumnReader:
     def position(self, value: Value, shown: NumberFormat) -> Position:
         if isinstance(value, str):
             return Position(value, position_of(value))
-        if shown.date and (moment := moment_of(value, self._from_1904)):
+        if shown.date and (moment := moment_of(value, self.from_1904)):
             return _dated(moment)
         if shown.time and value >= 0:
             minutes, seconds = divmod(round(value * 86_400), 60)
@@ -121,34 +138,30 @@ class ColumnReader:
         return Position(format_number(value) + "%" * shown.percent, value)
 
     def _from_cells(self, formula: str, beside: str) -> Column:
-        workbook = self._workbook()
-        self._from_1904 = workbook.from_1904
+        self.from_1904 = self.workbook().from_1904
         across = None
         with suppress(InputError):
-            across = workbook.runs_across(beside)
-        levels: list[dict[int, Value]] = []
-        code = None
-        for index, line in enumerate(workbook.lines(formula, self._visible_only, across)):
-            if index > self._max_points:
-                self.count(index)
-            levels += [{} for _ in range(len(line) - len(levels))]
+            across = self.workbook().runs_across(beside)
+        lines = self._lines(formula, across)
+        levels: list[dict[int, Value]] = [{} for _ in range(max(map(len, lines), default=0))]
+        for index, line in enumerate(lines):
             for level, cell in zip(levels, reversed(line), strict=False):
-                if cell.uncalculated:
-                    raise InputError(_UNCALCULATED)
                 if cell.value is not None:
                     level[index] = cell.value
-            if code is None and isinstance(line[-1].value, float):
-                code = line[-1].format
-        return Column(levels, code or GENERAL)
+        return Column(levels, next((line[-1].format for line in lines if isinstance(line[-1].value, float)), GENERAL))
 
-    def _refuse_placeholders(self, formula: str) -> None:
-        """Zeros that were copied from uncalculated formulas are not the chart's values."""
-        try:
-            uncalculated = any(cell.uncalculated for line in self._workbook().lines(formula, False) for cell in line)
-        except InputError:
-            return
-        if uncalculated:
-            raise InputError(_UNCALCULATED)
+    def _lines(self, formula: str, across: bool | None = None) -> list[list[Cell]]:
+        workbook = self.workbook()
+        lines = list(workbook.lines(formula, self._spend, self.visible_only, across))
+        results = {cell.value for line in lines for cell in line if cell.formula}
+        if self.trusts_cache and (None in results or (results == {0} and workbook.awaits_calculation)):
+            raise UncalculatedError(workbook)
+        return lines
+
+    def _spend(self, cells: int) -> None:
+        self._cells += cells
+        if self._cells > _CELLS_PER_POINT * self.max_points:
+            raise InputError(f"it spans more cells than the limit of {self.max_points:,} points allows")
 
 
 def _formula(holder: Node | None) -> str:

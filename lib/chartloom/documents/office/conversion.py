@@ -45,10 +45,19 @@ def as_package(data: bytes, budget: Budget, password: str | None) -> tuple[bytes
     return data, file_type
 
 
+def calculated(workbook: bytes, budget: Budget) -> bytes:
+    """The workbook with the results of its formulas."""
+    _check_zip(workbook, budget)
+    (converted,) = convert([(workbook, XLSX)], XLSX, budget.limits)
+    if converted is None:
+        raise InputError("LibreOffice could not open it")
+    return converted
+
+
 def _check_zip(data: bytes, budget: Budget) -> None:
     """Refuses a bomb before LibreOffice is handed it."""
     limit = budget.limits.xml_bytes
-    for name, member in Archive(data, budget).members():
+    for name, member in Archive(data, Budget(budget.limits)).members():
         if name.endswith(".xml") and member.file_size > limit:
             raise InputError(f"{name} is larger than the limit of {limit:,} bytes of XML")
 

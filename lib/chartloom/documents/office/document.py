@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from chartloom.documents import file_types
 from chartloom.documents.archives import Budget
 from chartloom.documents.office.classic import classic_kind, read_classic
 from chartloom.documents.office.colors import Theme
-from chartloom.documents.office.columns import ColumnReader
-from chartloom.documents.office.conversion import as_package
+from chartloom.documents.office.columns import ColumnReader, UncalculatedError
+from chartloom.documents.office.conversion import as_package, calculated
 from chartloom.documents.office.extended import doubt_about, extended_kind, read_extended
 from chartloom.documents.office.markup import Node, find, find_all, flag, relationship_id
 from chartloom.documents.office.package import Package
@@ -37,6 +39,7 @@ class OfficeDocument:
         self._package = Package(data, budget)
         self._main = self._package.main_part()
         self._themes: dict[str | None, Theme] = {}
+        self._calculations: dict[Workbook, Workbook | None] = {}
         self.sections = self._list_sections()
         self.pages = None if self._type is file_types.DOCX else len(self.sections)
         if len(self.sections) > budget.limits.pages:
@@ -56,16 +59,37 @@ class OfficeDocument:
         """A chart without values to read comes back unreadable, with the reason."""
         root = self._package.xml(placement.part)
         is_extended = "chartex" in str(root.tag)
+        read = partial(read_extended if is_extended else read_classic, root, theme=self._theme(placement))
+        reader = self._column_reader(root, placement.part)
+        doubts = [doubt_about(root)] if is_extended else []
         try:
-            read = read_extended if is_extended else read_classic
-            chart = read(root, self._column_reader(root, placement.part), self._theme(placement))
+            try:
+                chart = read(reader)
+            except UncalculatedError as error:
+                doubts.append(f"{error}, so LibreOffice worked them out")
+                workbook = self._calculated(error)
+                reader = replace(reader, workbook=lambda: workbook, trusts_cache=False)
+                chart = read(reader)
         except InputError as error:
             kind = extended_kind(root) if is_extended else classic_kind(root)
-            return FoundChart(None, "office", "unreadable", 0.0, str(error), kind, bbox=placement.bbox)
-        kind, doubt = (extended_kind(root), doubt_about(root)) if is_extended else (chart.kind, "")
-        if doubt:
+            return FoundChart(
+                None, "office", "unreadable", 0.0, [*reader.missing, str(error)][0], kind, bbox=placement.bbox
+            )
+        kind = extended_kind(root) if is_extended else chart.kind
+        doubts += [f"part of it is left out: {reason}" for reason in reader.missing[:1]]
+        if doubt := "; ".join(filter(None, doubts)):
             return FoundChart(chart, "office", "unverified", _DOUBTFUL, doubt, kind, bbox=placement.bbox)
         return FoundChart(chart, "office", "verified", 1.0, "", kind, bbox=placement.bbox)
+
+    def _calculated(self, error: UncalculatedError) -> Workbook:
+        source, budget = error.workbook, self._package.budget
+        if source not in self._calculations:
+            self._calculations[source] = None
+            with suppress(InputError):
+                self._calculations[source] = Workbook(Package(calculated(source.package.data, budget), budget))
+        if workbook := self._calculations[source]:
+            return workbook
+        raise InputError(f"{error}; save the file in a spreadsheet program, or install LibreOffice")
 
     def _list_sections(self) -> list[Section]:
         links = self._package.links(self._main)

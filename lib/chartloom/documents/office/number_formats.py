@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,13 +31,13 @@ def parse_format(code: str) -> NumberFormat:
     tokens = tokens[: tokens.index(";")] if ";" in tokens else tokens
     symbols = "".join(token for token in tokens if len(token) == 1).lower()
     time = bool(re.search("[hs]", symbols)) or any(re.fullmatch(r"\[h+\]", token) for token in tokens)
-    date = bool(re.search("[dy]", symbols)) or ("m" in symbols and not time)
+    dated = bool(re.search("[dy]", symbols)) or ("m" in symbols and not time)
     if "%" in symbols:
         return NumberFormat(True, False, False, "%")
     words = "".join(map(_printed, tokens)).strip(" ()+-")
     if re.search(r"[0#],+(?![0#,])", symbols):  # `0,"k"` shows thousands, and the stored number needs no such word
         words = "".join(sign for sign in words if sign in _CURRENCY_SIGNS)
-    return NumberFormat(False, date, time, "" if date or time else words.strip())
+    return NumberFormat(False, dated, time, "" if dated or time else words.strip())
 
 
 def _printed(token: str) -> str:
@@ -52,6 +52,11 @@ def moment_of(serial: float, from_1904: bool) -> datetime | None:
         return None
     start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 30 + (serial < _FALSE_LEAP_DAY))
     return start + timedelta(seconds=round(serial * 86_400))
+
+
+def serial_of(day: date, from_1904: bool) -> float:
+    days = (day - (date(1904, 1, 1) if from_1904 else date(1899, 12, 30))).days
+    return float(days - (not from_1904 and days <= _FALSE_LEAP_DAY))
 
 
 def tidy(value: float) -> float:

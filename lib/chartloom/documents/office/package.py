@@ -27,8 +27,10 @@ class Link(NamedTuple):
 
 class Package:
     def __init__(self, data: bytes, budget: Budget) -> None:
+        self.data = data
         self.budget = budget
-        self._archive = Archive(data, budget)
+        # Most of a package is never unpacked, so only what is read counts against the archive that holds it.
+        self._archive = Archive(data, Budget(budget.limits))
         self._members = {unquote(name).lstrip("/").lower(): member for name, member in self._archive.members()}
         self._links: dict[str, dict[str, Link]] = {}
 
@@ -36,6 +38,7 @@ class Package:
         return part.lower() in self._members
 
     def read(self, part: str) -> bytes:
+        self.budget.spend(self._member(part).file_size, 0)
         return self._archive.read(self._member(part))
 
     def xml(self, part: str) -> Node:
@@ -93,6 +96,7 @@ class Package:
             while chunk := stream.read(_CHUNK_BYTES):
                 if size == 0 and b"<!ENTITY" in chunk:
                     raise InputError(f"{part} declares XML entities, which Office files may not")
+                self.budget.spend(len(chunk), 0)
                 size += len(chunk)
                 nodes += chunk.count(b"<") + chunk.count(b"=")
                 if size > limits.xml_bytes:

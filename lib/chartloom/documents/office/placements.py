@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from chartloom.documents.office.markup import Node, find, find_all, name_of, number, relationship_id, rich_text, setting
@@ -13,6 +14,7 @@ from chartloom.errors import InputError
 from chartloom.scene import Box
 
 _EMU_PER_POINT = 12_700
+_LONGEST_RUN = 400  # paragraphs; even, so that a longer run has its captions below
 _FIGURES = ("{*}chart", "{*}blip", "{*}imagedata")
 _FIGURE_LINKS = ("chart", "chartEx", "image")
 
@@ -120,19 +122,18 @@ def _corner(marker: Node, sheet: Sheet) -> tuple[float, float]:
 
 
 def _caption(node: Node) -> str:
-    """The caption in the figure's paragraph or beside it. Between two, the run that it stands in decides."""
+    """The caption in the figure's own paragraph, or the one beside it that belongs to no other figure."""
     paragraph = next(node.iterancestors("{*}p"), None)
     if paragraph is None:
         return ""
-    before, after = paragraph.getprevious(), paragraph.getnext()
-    candidates = [paragraph, before, after] if _captions_lead(paragraph) else [paragraph, after, before]
-    return next((rich_text(each) for each in candidates if _is_caption(each) and rich_text(each)), "")
+    beside = paragraph.getprevious() if _captions_lead(paragraph) else paragraph.getnext()
+    return next((rich_text(each) for each in (paragraph, beside) if _is_caption(each) and rich_text(each)), "")
 
 
 def _captions_lead(paragraph: Node) -> bool:
     """Walks up a run of alternating figures and captions, to see which of the two began it."""
     leads = False
-    for earlier in paragraph.itersiblings(preceding=True):
+    for earlier in islice(paragraph.itersiblings(preceding=True), _LONGEST_RUN):
         if not (next(earlier.iter(*_FIGURES), None) is not None if leads else _is_caption(earlier)):
             break
         leads = not leads

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -30,7 +30,7 @@ _BUILT_IN_FORMATS = {
 class Cell(NamedTuple):
     value: Value | None
     format: str = GENERAL
-    uncalculated: bool = False  # a formula whose result the file does not hold
+    formula: bool = False
 
 
 class _Area(NamedTuple):
@@ -41,7 +41,7 @@ class _Area(NamedTuple):
 
 class Workbook:
     def __init__(self, package: Package) -> None:
-        self._package = package
+        self.package = package
         self._part = package.main_part()
         self._root = package.xml(self._part)
         self._sheets: dict[str, Sheet] = {}
@@ -53,24 +53,25 @@ class Workbook:
         ]
         self.from_1904 = is_true(setting(self._root, "workbookPr", attribute="date1904"))
         # Libraries that cannot calculate store 0 for each formula, and ask the application to work them out.
-        self._awaits_calculation = is_true(setting(self._root, "calcPr", attribute="fullCalcOnLoad"))
+        self.awaits_calculation = is_true(setting(self._root, "calcPr", attribute="fullCalcOnLoad"))
 
     def sheet(self, part: str) -> Sheet:
         if part not in self._sheets:
-            self._sheets[part] = Sheet(self._package, part)
+            self._sheets[part] = Sheet(self.package, part)
         return self._sheets[part]
 
-    def lines(self, formula: str, visible_only: bool, across: bool | None = None) -> Iterator[list[Cell]]:
+    def lines(
+        self, formula: str, spend: Callable[[int], None], visible_only: bool, across: bool | None = None
+    ) -> Iterator[list[Cell]]:
         """The cells of a reference, one list for each point: a category may take several, outermost first.
 
+        `spend` is told how many cells are about to be read.
         Points run along the longer side, unless `across` says whether they run across the sheet.
         """
         for sheet, rows, columns in self._areas(formula):
             sideways = len(columns) > len(rows) if across is None or 1 in (len(rows), len(columns)) else across
-            if len(rows) * len(columns) > self._package.budget.limits.chart_points * 4:
-                raise InputError(f"{formula} spans more cells than a chart may have")
-            if rows.stop > LAST_ROW:
-                rows = range(rows.start, sheet.last_row(LAST_ROW) + 1)
+            rows = range(rows.start, sheet.last_row(rows[-1]) + 1)
+            spend(len(rows) * len(columns))
             shown = [column for column in columns if not (visible_only and sheet.column_is_hidden(column))]
             lines = (
                 [self._cell(sheet, row, column) for column in shown]
@@ -128,9 +129,8 @@ class Workbook:
         stored = sheet.cell(row, column)
         if stored is None:
             return Cell(None)
-        missing = stored.text is None and stored.type != "str"
-        if stored.formula and (missing or (self._awaits_calculation and stored.text == "0")):
-            return Cell(None, uncalculated=True)
+        if stored.text is None and stored.type != "str":
+            return Cell(None, formula=stored.formula)
         value: Value | None
         match stored.type:
             case "n":
@@ -143,7 +143,7 @@ class Workbook:
                 value = plain(stored.text).removesuffix("Z").removesuffix("T00:00:00")
             case _:
                 value = plain(stored.text)
-        return Cell(value, self._formats.get(stored.style, GENERAL))
+        return Cell(value, self._formats.get(stored.style, GENERAL), stored.formula)
 
     def _shared_string(self, index: int) -> str:
         self._strings += map(string_of, islice(self._string_items, max(index + 1 - len(self._strings), 0)))
@@ -153,14 +153,14 @@ class Workbook:
 
     @cached_property
     def _string_items(self) -> Iterator[Node]:
-        part = self._package.linked(self._part, "sharedStrings")
-        return self._package.stream(part, "si") if part else iter(())
+        part = self.package.linked(self._part, "sharedStrings")
+        return self.package.stream(part, "si") if part else iter(())
 
     @cached_property
     def _formats(self) -> dict[int, str]:
         """Number formats by cell style."""
-        part = self._package.linked(self._part, "styles")
-        styles = self._package.xml(part) if part else None
+        part = self.package.linked(self._part, "styles")
+        styles = self.package.xml(part) if part else None
         codes = {str(key): code for key, code in _BUILT_IN_FORMATS.items()}
         codes |= {node.get("numFmtId", ""): node.get("formatCode", "") for node in find_all(styles, "numFmts/numFmt")}
         return {
