@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from secrets import token_hex
 from tempfile import mkdtemp
 from urllib.parse import urlsplit
 
@@ -46,8 +47,8 @@ def connect(cpus: int | None = None) -> Iterator[Cluster]:
         try:
             ray.init(address)
             yield Cluster(_cluster_cpus())
-        except ConnectionError as error:
-            raise SetupError(f"the Ray cluster at {address} cannot be reached: {error}") from None
+        except (ConnectionError, ray.exceptions.AuthenticationError) as error:
+            raise SetupError(f"the Ray cluster at {address} cannot be joined: {error}") from None
         finally:
             ray.shutdown()
     else:
@@ -63,11 +64,13 @@ def private_ray(cpus: int | None = None) -> Iterator[Cluster]:
     (scratch / "ray_bootstrap_config.yaml").write_text("{}")
     scratch_home = {"HOME": str(scratch), "PYTHONUSERBASE": site.getuserbase()}
     home = {"HOME": str(Path.home())} if "HOME" in os.environ else {}
-    with _environment(_QUIET):
+    with _environment(_QUIET | {"RAY_AUTH_TOKEN": token_hex(32)}):
         import ray
         from ray._private import ray_constants
         from ray._private.utils import get_num_cpus
+        from ray._raylet import AuthenticationTokenLoader
 
+        AuthenticationTokenLoader.instance().reset_cache()  # of any Ray that this process used before
         ray_constants.ENABLE_RAY_CLUSTER = False  # it was read on import, which may have come earlier
         cpus = cpus or max(1, min(int(get_num_cpus()), _allowed_cpus()))
         try:
@@ -82,6 +85,7 @@ def private_ray(cpus: int | None = None) -> Iterator[Cluster]:
             yield Cluster(cpus, home)
         finally:
             ray.shutdown()
+            AuthenticationTokenLoader.instance().reset_cache()
             shutil.rmtree(scratch, ignore_errors=True)
 
 
@@ -93,7 +97,7 @@ def _allowed_cpus() -> int:
 def _cluster_cpus() -> int:
     import ray
 
-    return max(1, int(ray.cluster_resources().get("CPU", 0)))  # type: ignore[no-untyped-call]
+    return max(1, int(ray.cluster_resources().get("CPU", 0)))
 
 
 def _surrounding_cluster() -> str | None:

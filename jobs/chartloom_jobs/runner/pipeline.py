@@ -12,6 +12,7 @@ import queue
 import threading
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -19,7 +20,6 @@ import pyarrow as pa
 import ray
 import ray.data
 from ray.data.block import BlockMetadata
-from ray.actor import ActorHandle
 
 from chartloom.errors import ChartloomError, SetupError
 from chartloom_jobs.runner.inbox import Inbox
@@ -33,17 +33,17 @@ class Pipeline:
     def __init__(self, stages: Sequence[Stage], workers: int, environment: Mapping[str, str]) -> None:
         # The feed lives beside the driver, so that losing any other node loses no task.
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
-        self._feed: Any = ray.remote(Inbox).options(num_cpus=0, label_selector=here).remote()
+        self._inbox: Any = ray.remote(Inbox).options(num_cpus=0, label_selector=here).remote()
         self._results: queue.SimpleQueue[list[Step] | Exception] = queue.SimpleQueue()
         with ray.data.DataContext.current(_context()):
             # With no CPU of its own, the feed runs even when the actors have taken every one.
             dataset = ray.data.read_datasource(
-                _Feed(self._feed), override_num_blocks=1, num_cpus=0, label_selector=here
+                _Feed(self._inbox), override_num_blocks=1, num_cpus=0, label_selector=here
             )
             for stage in stages:
                 dataset = dataset.map_batches(
-                    _StageActor,  # type: ignore[arg-type]
-                    fn_constructor_args=(stage, environment),
+                    _StageActor,
+                    fn_constructor_args=(stage, environment, self._inbox),
                     compute=ray.data.ActorPoolStrategy(size=stage.workers or workers, max_tasks_in_flight_per_actor=2),
                     batch_size=None,
                     batch_format="pyarrow",
@@ -55,7 +55,7 @@ class Pipeline:
         self._drain.start()
 
     def submit(self, tasks: Sequence[Task]) -> None:
-        self._feed.put.remote(pickle.dumps(tasks))
+        self._inbox.put.remote(pickle.dumps(tasks))
 
     def results(self, wait_seconds: float) -> list[Split | Outcome]:
         """The next steps to leave the last stage, or none if that takes longer. Raises what stopped the pipeline."""
@@ -71,11 +71,14 @@ class Pipeline:
         return ended
 
     def close(self, drained: bool) -> None:
-        """Work that is still under way is dropped: without its feed, the pipeline fails and ends its actors."""
+        """Drops the work under way. Ray Data would leave a failed pipeline's actors holding their CPUs."""
         if drained:
-            self._feed.put.remote(None)
+            self._inbox.put.remote(None)
             self._drain.join(_CLOSE_SECONDS)
-        ray.kill(self._feed)
+        with suppress(ray.exceptions.RayError):
+            for actor in ray.get(self._inbox.actors.remote(), timeout=_CLOSE_SECONDS):
+                ray.kill(actor)
+        ray.kill(self._inbox)
         self._drain.join(_CLOSE_SECONDS)
 
     def _receive(self, dataset: ray.data.Dataset) -> None:
@@ -110,16 +113,16 @@ def _unpack(block: pa.Table) -> Iterator[Any]:
 
 
 class _Feed(ray.data.Datasource):
-    def __init__(self, feed: ActorHandle[Inbox]) -> None:
+    def __init__(self, inbox: Any) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
-        self._feed = feed
+        self._inbox = inbox
 
     def estimate_inmemory_data_size(self) -> None:
         return None
 
     def get_read_tasks(self, *args: Any, **kwargs: Any) -> list[ray.data.ReadTask]:
         unknown = BlockMetadata(num_rows=None, size_bytes=None, exec_stats=None, input_files=None)
-        return [ray.data.ReadTask(partial(_blocks_of, self._feed), unknown)]
+        return [ray.data.ReadTask(partial(_blocks_of, self._inbox), unknown)]
 
 
 def _blocks_of(inbox: Any) -> Iterator[pa.Table]:
@@ -131,7 +134,8 @@ def _blocks_of(inbox: Any) -> Iterator[pa.Table]:
 class _StageActor:
     """A fault of the set-up travels on as a value, so that it reaches the user in its own words."""
 
-    def __init__(self, stage: Stage, environment: Mapping[str, str]) -> None:
+    def __init__(self, stage: Stage, environment: Mapping[str, str], inbox: Any) -> None:
+        ray.get(inbox.enrol.remote(ray.get_runtime_context().current_actor))  # fails once the job has ended
         os.environ.update(environment)
         self._worker: Worker | ChartloomError
         try:

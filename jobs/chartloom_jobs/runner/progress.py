@@ -51,7 +51,9 @@ class Meter:
         facts = [f"{done:,} of {total:,}{'' if is_final else '+'} {self._unit}"]
         if failed := statuses.get("failed"):
             facts.append(f"{failed:,} failed")
-        if done:
+        if not done:
+            facts.append("waiting for the workers")
+        else:
             facts.append(f"{rate:,.{1 if rate >= 1 else 3}f}/s")
         if done and is_final:
             facts.append(f"{timedelta(seconds=round((total - done) / rate))} left")

@@ -48,7 +48,7 @@ class ReadFiles:
             if outcomes:
                 last = outcomes[-1].tables["files"]["source"][0].as_py().removeprefix(f"{task.item.key}!")
                 reason = f"after {last}, {reason}; the later members were not read"
-            outcomes.append(_failure(task, reason, is_partial=bool(outcomes), pages=opened and opened.page_count))
+            outcomes.append(_failure(task, reason, bool(outcomes), opened.page_count if opened else None))
         digest = opened.digest if opened else ""
         if opened and not outcomes:
             return Split(task, _cut(opened.pages, PAGES_PER_PIECE), digest)

@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING
 
 from chartloom.digitizing.files import ReadOptions
-from chartloom.storage import Location
-from chartloom.storage.tables import read_batches
+from chartloom.errors import SetupError
+from chartloom.storage import Location, locate
+from chartloom_jobs.runner.isolation import Isolated
 from chartloom_jobs.runner.job import Counts
+
+if TYPE_CHECKING:
+    from chartloom.digitizing.originals import Original
+    from chartloom.digitizing.report import Place
+
+_SECONDS_PER_INPUT = 60  # past this, its charts are redrawn from what was stored
 
 
 def review(dest: Location, options: ReadOptions, memory_gb: float) -> Counts:
-    return {table: _statuses(dest, table) for table in ("files", "charts")}
+    from chartloom.digitizing.report import write_report  # a rerun with nothing to do never needs it
+
+    with closing(Isolated(_SECONDS_PER_INPUT, memory_gb)) as child:
+        survey = write_report(dest, lambda places: child.call(_originals, places, options))
+    return {"files": dict(survey.files.most_common()), "charts": dict(survey.charts.most_common())}
 
 
-def _statuses(dest: Location, table: str) -> dict[str, int]:
-    counts: Counter[str] = Counter()
-    for batch in read_batches(dest, table, ["status"]):
-        counts.update(batch["status"].to_pylist())
-    return dict(counts.most_common())
+def _originals(places: Sequence[Place], options: ReadOptions) -> list[Original | None]:
+    from chartloom.digitizing.originals import originals
+
+    try:
+        return originals(locate(places[0].input).read_bytes(), places, options)
+    except (OSError, SetupError):  # the rows of an earlier source may outlive the access to it
+        return [None] * len(places)
