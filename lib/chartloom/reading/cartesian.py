@@ -12,7 +12,8 @@ from rapidfuzz import fuzz
 
 from chartloom.chart import Axis, Chart, Point, Series
 from chartloom.reading import checks
-from chartloom.reading.doubts import GRAVE, REAL, Doubt
+from chartloom.reading.doubts import REAL, SLIGHT, Doubt, quoted
+from chartloom.reading.hidden import add_unseen_bars, widen_hidden_edges
 from chartloom.reading.layout.categories import find_labels
 from chartloom.reading.layout.legends import Legend, LegendEntry
 from chartloom.reading.layout.plots import Plot
@@ -73,7 +74,17 @@ def read_plot(scene: Scene, plot: Plot, legends: Sequence[Legend], own: Sequence
     data = [datum for trace in traces for datum in trace.data]
     for datum in data:
         datum.printed = datum.label = None
-    conflicts = adopt_printed(nearby_numbers(data, [t for t in inner if t not in names], dim, rulers[0].decimal if rulers else "."))
+    figures = [text for text in inner if text not in names]
+    if pixel:
+        widen_hidden_edges(traces, figures, dim, pixel)
+    unseen = add_unseen_bars(traces, marks.bars, placement.labels, rulers[0].scale if rulers else scale, pixel) if pixel and marks.bars and not placement.ruler else []
+    conflicts = adopt_printed(nearby_numbers([*data, *unseen], figures, dim, rulers[0].decimal if rulers else "."))
+    for trace in traces:  # a bar too small to see counts only where its value is printed
+        trace.data = [datum for datum in trace.data if datum.printed or datum not in unseen]
+    data = [datum for trace in traces for datum in trace.data]
+    conflicts = [conflict for conflict in conflicts if conflict.datum not in unseen]
+    if empty := [label.text for label in placement.labels if placement.scale == "category" and label.text not in {datum.x for datum in data}]:
+        doubts.append(Doubt(REAL if pixel else SLIGHT, f"no mark was found for {quoted(empty)}"))
 
     chart = _chart(traces, marks, placement, rulers, scale, {r: wording(title) for r, title in titles.items()}, wording(x_title))
     words = [*plot.texts, *labels, *names, *x_title, *(text for title in titles.values() for text in title)]

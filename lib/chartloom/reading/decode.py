@@ -33,8 +33,8 @@ def decode(scene: Scene) -> list[Reading]:
     founded = [plot for plot in plots if plot.ruled or len(plot.rulers) > 1 or len(plot.rulers[0].ticks) > 3]
     founded = [plot for plot in founded if not any(pie.box.shared_area(plot.box) > 0.5 * pie.box.area for pie in pies)]
     ticks = {tick.text for plot in founded for ruler in plot.rulers for tick in ruler.ticks}
-    areas = [plot.box for plot in founded]
-    legends = find_legends(scene, ticks, areas + [pie.box for pie in pies])
+    areas = [plot.box for plot in founded if len(plot.rulers) > 1 or plot.rulers[0].snapped or plot is founded[0]]
+    legends = find_legends(scene, ticks, areas)
     taken: set[Text | Shape] = {part for legend in legends for part in (*legend.texts, *legend.shapes)}
     readings: list[Reading] = []
 

@@ -165,6 +165,6 @@ def _label_cost(trace: Trace, block: list[Text], plot: Box, em: float, dim: int,
         # Horizontal stacks are headed above their first row, and vertical ones named beside their last column.
         outer = (max if dim else min)(trace.data, key=lambda datum: datum.place).box
         gap = box.left - outer.right if dim else outer.top - box.bottom
-        if -0.2 * em <= gap <= 3 * em and box.overlap(outer, dim) > -em and box.size(dim) < 0.6 * plot.size(dim):
+        if -0.2 * em <= gap <= 3 * em and box.overlap(outer, dim) > -em and box.size(dim) < 1.1 * plot.size(dim) and len(block) < 4:
             return abs(box.mid(dim) - outer.mid(dim)) / em / 3 + gap / em - 3 * tinted
     return None

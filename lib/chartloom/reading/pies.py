@@ -108,10 +108,10 @@ def _adopt_figures(pie: Pie, data: Sequence[Datum], texts: Sequence[Text], leade
         def fits(number: Number, datum: Datum) -> bool:
             return abs(number.value - datum.end * total) <= (3 * datum.error + 0.3) * total / 100 + number.step
 
-        return cheapest_pairs((c, i, j) for c, i, j in near if fits(figures[j][1], data[i]) and (figures[j][1].unit != "%" or 90 < total < 110))
+        return cheapest_pairs((c, i, j) for c, i, j in near if fits(figures[j][1], data[i]))
 
     options = {total: matches(total) for total in totals}
-    total = max(options, key=lambda total: len(options[total]) + (0.6 if not 90 < total < 110 and len(options[total]) > 2 else 0.5 * (total == 100)))
+    total = max(options, key=lambda total: len(options[total]) + (0.6 if all(figures[j][1].unit != "%" for _, j in options[total]) and not 90 < total < 110 and len(options[total]) > 2 else 0.5 * (total == 100)))
     if len(options[total]) < (1 if total == 100 else max(2, 0.6 * len(data))):
         return []
     for datum in data:
@@ -127,7 +127,7 @@ def _adopt_figures(pie: Pie, data: Sequence[Datum], texts: Sequence[Text], leade
 
 
 def _without(label: str, figure: str) -> str:
-    return re.sub(r"\(?\d[\d.,]* ?%\)?", "", label.replace(figure, "", 1)).strip(" ,:;–-()")
+    return re.sub(r"\(?\d[\d.,]* ?%\)?", "", label.replace(figure, "", 1)).strip(" ,:;–-()•·●")
 
 
 def _name_from_labels(pie: Pie, data: Sequence[Datum], texts: Sequence[Text], leaders: Sequence[Line]) -> list[Text]:

@@ -46,6 +46,7 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
     box = Box.around([plot.box, *(datum.box for trace in bars for datum in trace.data)])
     labels = find_labels(texts, box, dim, plot.em, places, period)
     if ruler is not None:
+        ruler = ruler if ruler.snapped else _onto_marks(ruler, places, period)
         labels = _corrected(labels, ruler, pixel)
         if not _governs(ruler, labels, pixel):
             ruler = None
@@ -92,6 +93,20 @@ def _columns(traces: Sequence[Trace], plot: Plot, pixel: float) -> tuple[list[fl
     if len(places) < 2 or len(places) > _MOST_SLOTS:
         return places[:1], max(plot.box.width, plot.box.height) / 6
     return places, median(b - a for a, b in pairwise(places))
+
+
+def _onto_marks(ruler: Ruler, places: Sequence[float], period: float) -> Ruler:
+    """Without tick marks, labels that all stand the same small way off the marks are meant to be on them."""
+    if len(places) < 3:
+        return ruler
+    nearest = [min(places, key=lambda place: abs(place - tick.position)) for tick in ruler.ticks]  # noqa: B023
+    offsets = np.array(nearest) - [tick.position for tick in ruler.ticks]
+    shift = float(np.median(offsets))
+    steady = np.abs(offsets - shift) <= min(0.25 * ruler.em, 0.2 * period)
+    slanted = any(10 < abs(tick.text.angle) < 80 for tick in ruler.ticks)
+    if steady.mean() < 0.7 or abs(shift) > min(0.45 * period, ruler.em * (2 if slanted else 0.3)):
+        return ruler
+    return ruler.refitted([tick._replace(position=place) for tick, place, on in zip(ruler.ticks, nearest, steady, strict=True) if on])
 
 
 def _corrected(labels: list[Label], ruler: Ruler, pixel: float) -> list[Label]:
@@ -146,6 +161,8 @@ def _bars_are_categories(bars: Sequence[Trace], places: Sequence[float], period:
     if _touch(bars, period, dim):
         return bool(within.any() and (away[within] < 0.12 * period).mean() > 0.9 and within.mean() > 0.8)
     spacing = float(np.median(np.diff(at))) if len(at) > 1 else period
+    if len(at) == len(places) and away.max() < spacing / 2:
+        return True
     nearest = [(rank, int(np.abs(at - d.place).argmin()), float(np.abs(at - d.place).min())) for rank, t in enumerate(bars) for d in t.data]
     grouped = len(bars) > 1 and len({n[:2] for n in nearest}) == len(nearest) and max(n[2] for n in nearest) < 0.48 * spacing
     return grouped or bool(within.any() and (away[within] < _ON_LABEL * period).mean() >= 0.7)
@@ -180,7 +197,7 @@ def _place_on_ruler(traces: Sequence[Trace], ruler: Ruler, plot: Plot, pixel: fl
             continue
         for datum, value in zip(trace.data, tidy(values, errors), strict=True):
             name = names.get(value, "")
-            datum.x, datum.x_value = name if name and parse_number(name) and name[-1] in "*%" else format_number(value), value
+            datum.x, datum.x_value = name if name.endswith(("*", "%")) else format_number(value), value
 
 
 def _place_on_labels(traces: Sequence[Trace], labels: list[Label], places: list[float], period: float, plot: Plot, dim: int, pixel: float) -> Placement:
@@ -194,6 +211,7 @@ def _place_on_labels(traces: Sequence[Trace], labels: list[Label], places: list[
         placement.doubts.append(Doubt(GRAVE, "no category labels were found, so x only counts the marks"))
         return placement
     slots = _with_unprinted(labels, places, period, traces, dim, pixel)
+    placement.labels = [slot for slot in slots if slot.parts or places[0] < slot.at < places[-1]]
     at = np.array([slot.at for slot in slots])
     spacing = float(np.median(np.diff(at))) if len(at) > 1 else plot.box.size(dim)
     strays = 0
@@ -207,12 +225,9 @@ def _place_on_labels(traces: Sequence[Trace], labels: list[Label], places: list[
             nearest = int(np.abs(at - anchor).argmin())
             datum.x, datum.x_value = slots[nearest].text, position_of(slots[nearest].text)
             strays += abs(at[nearest] - anchor) > (0.55 if trace.mark == "bar" else 0.42) * spacing
-    used = {datum.x for trace in traces for datum in trace.data}
     repeated = [x or "" for trace in traces if trace.mark != "scatter" and (trace.name or trace.mark != "bar" or len(traces) == 1) for x, n in Counter(d.x for d in trace.data).items() if n > 1]
     if strays or repeated:
         placement.doubts.append(Doubt(GRAVE, f"the marks do not line up with the category labels{' near ' + quoted(repeated) if repeated else ''}"))
-    if empty := [label.text for label in labels if label.text not in used]:
-        placement.doubts.append(Doubt(REAL if pixel else SLIGHT, f"no mark was found for {quoted(empty)}"))
     if unsure := [label.text for label in labels if min(part.confidence for part in label.parts) < _UNSURE_TEXT and label.text == label.parts[0].content]:
         placement.doubts.append(Doubt(REAL, f"the label {quoted(unsure)} may be misread"))
     return placement

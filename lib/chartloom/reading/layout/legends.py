@@ -115,7 +115,7 @@ def _entry(text: Text, after: bool, shapes: Sequence[Shape], index: BoxIndex, te
             parts.append(shape)
             key = Box.around([key, shape.box])
     between = Box(min(edge, key.right), key.mid(1), max(edge, key.left), key.mid(1)).grown(-0.2 * em, 0)
-    if key.width > _KEY_WIDTH * em or key.width < 0.2 * em or (between.width > 0 and texts.meeting(between)):
+    if key.width > _KEY_WIDTH * em or max(key.width, key.height) < 0.4 * em or (between.width > 0 and texts.meeting(between)):
         return None
     look, patch = _look_of(parts, em, pixel)
     return LegendEntry((text,), tuple(parts), look, patch, after)
@@ -198,9 +198,11 @@ def _is_legend(legend: Legend, plots: Sequence[Box]) -> bool:
     if len(entries) == 1:
         entry = entries[0]
         keyed = entry.look.stroked and entry.key.width > em and entry.key.height < 1.2 * em
-        return not entry.after and parse_number(entry.name) is None and (bool(legend.frame) or keyed or (outside and bool(plots)))
+        box = legend.box
+        close = any(box.distance(plot) < 3 * em or (box.distance(plot) < 10 * em and min(abs(box.mid(d) - plot.mid(d)) for d in (0, 1)) < 3 * em) for plot in plots)
+        return not entry.after and parse_number(entry.name) is None and (bool(legend.frame) or (close and (keyed or outside)))
     widths = [entry.key.width for entry in entries if entry.patch and isinstance(entry.shapes[0], Rect)]
-    if widths and max(widths) > 1.3 * min(widths) + 0.2 * em and all(parse_number(entry.name) for entry in entries):
+    if widths and max(widths) > min(widths) + 0.1 * em and sum(bool(parse_number(entry.name)) for entry in entries) > len(entries) / 2:
         return False  # short bars with their values
     distinct = sum(all(entry.look.distance(other.look) > 2 for other in entries[:i]) for i, entry in enumerate(entries))
     if all(parse_number(entry.name) for entry in entries) and not legend.frame and not outside:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.layout.rulers import Ruler
 from chartloom.reading.layout.rules import Rule, straight_dim
 from chartloom.reading.layout.ticks import LABEL_GAP, gap_to, leaving, multiplied, snapped
 from chartloom.scene import Box, Rect, Scene, Text
 
 _SHORTEST = 2.5  # text heights: the least extent of a plot, and of a rule that spans it
+_PALE = 235
 _WIDEST_VOID = 14.0  # text heights without ink that may lie within a plot that has no lines
 
 
@@ -34,30 +36,45 @@ class Plot:
 
 def find_plots(scene: Scene, rulers: Sequence[Ruler], rules: Sequence[Rule]) -> list[Plot]:
     """Candidate plots, the best founded first. They may overlap."""
-    candidates = []
+    fills = [shape.box for shape in scene.shapes if isinstance(shape, Rect) and shape.paint.fill and min(shape.paint.fill) < _PALE]
+    index = BoxIndex(fills)
+    rulers = [ruler for ruler in rulers if not _is_printed_on_bars(ruler, index)]
+    candidates, lone = [], []
     for ruler in rulers:
         sides = [plot for side in (1, -1) if (plot := _beside(snapped(ruler, rules, side), scene, rulers, rules))]
         if sides:
             best = max(sides, key=lambda plot: _side_merit(plot, rules))
             best.rulers[0] = multiplied(best.rulers[0], scene.texts)
             candidates.append(best)
-    candidates.sort(key=_merit, reverse=True)
+        else:
+            lone.append(multiplied(ruler, scene.texts))
     plots: list[Plot] = []
-    for candidate in candidates:
+    for candidate in sorted(candidates, key=_merit, reverse=True):
         ruler = candidate.rulers[0]
-        owner = next((plot for plot in plots if _borders(ruler, plot)), None)
-        if owner is not None:
-            _attach(owner, candidate)
+        if owner := next((plot for plot in plots if _borders(ruler, plot)), None):
+            _attach(owner, ruler, candidate.box if candidate.ruled else None)
+        elif not (ruler.snapped and candidate.ruled) and _attach_either_side(ruler, plots, rules):
+            continue
         elif len(ruler.ticks) > 2 or (ruler.snapped and candidate.ruled):
             plots.append(candidate)
-    for ruler in rulers:  # a row of labels with neither lines nor marks of its own
-        if not any(ruler.ticks[0].text in other.texts for plot in plots for other in plot.rulers if other.dim == ruler.dim):
-            for plot in plots:
-                side = 1 if plot.box.mid(1 - ruler.dim) > ruler.box.mid(1 - ruler.dim) else -1
-                if _borders(placed := snapped(ruler, rules, side), plot):
-                    plot.rulers.append(placed)
-                    break
+    for ruler in lone:
+        _attach_either_side(ruler, plots, rules)
     return plots + [twin for plot in plots for twin in _sharing_axis(plot, plots, rules)]
+
+
+def _is_printed_on_bars(ruler: Ruler, fills: BoxIndex) -> bool:
+    """Values inside the segments of a stack can happen to lie on a scale."""
+    under = [frozenset(fills.meeting(Box.at(*tick.text.box.center))) for tick in ruler.ticks]
+    return len(set(under) - {frozenset()}) > len(under) / 2
+
+
+def _attach_either_side(ruler: Ruler, plots: Sequence[Plot], rules: Sequence[Rule]) -> bool:
+    for plot in plots:
+        side = 1 if plot.box.mid(1 - ruler.dim) > ruler.box.mid(1 - ruler.dim) else -1
+        if _borders(placed := snapped(replace(ruler, snapped=0), rules, side), plot):
+            _attach(plot, placed, None)
+            return True
+    return False
 
 
 def _merit(plot: Plot) -> tuple[bool, bool, bool, int, int]:
@@ -118,7 +135,11 @@ def _beside(ruler: Ruler, scene: Scene, rulers: Sequence[Ruler], rules: Sequence
     box = ruler.box.spanning(dim, low, high).spanning(across, min(near, far), max(near, far))
     closed = spine is not None and spine.length > ruler.span[1] - ruler.span[0] + 0.3 * em
     spare = 0.3 * em if closed else max(ruler.step, em)
-    return Plot(box, box.spanning(dim, low - spare, high + spare), em, [ruler], ruled)
+    reach = box.spanning(dim, low - spare, high + spare)
+    for shape in scene.shapes:  # marks stay on the background that the plot lies on
+        if isinstance(shape, Rect) and shape.box.grown(0.3 * em).contains(box):
+            reach = Box.around([reach.intersection(shape.box) or box, box])
+    return Plot(box, reach, em, [ruler], ruled)
 
 
 def _is_frame(rule: Rule, em: float) -> bool:
@@ -154,7 +175,10 @@ def _borders(ruler: Ruler, plot: Plot) -> bool:
     dim, across, em = ruler.dim, 1 - ruler.dim, ruler.em
     if any(other.dim == dim and other.side == ruler.side for other in plot.rulers):
         return False
-    bounds = plot.box if any(other.dim == dim for other in plot.rulers) else plot.reach
+    second = any(other.dim == dim for other in plot.rulers)
+    if (len(ruler.ticks) < 3 or len(ruler.strays) > len(ruler.ticks) / 3) and (second or ruler.side != (1 if dim else -1)) and not ruler.snapped:
+        return False
+    bounds = plot.box if second else plot.reach
     gap = plot.box.low(across) - ruler.box.high(across) if ruler.side > 0 else ruler.box.low(across) - plot.box.high(across)
     spare = plot.reach.size(across) - plot.box.size(across)
     low, high = ruler.span
@@ -164,13 +188,12 @@ def _borders(ruler: Ruler, plot: Plot) -> bool:
     return fits and broad and -0.6 * em <= gap <= LABEL_GAP * em + (spare / 2 if ruler.snapped or len(ruler.ticks) > 2 else 0)
 
 
-def _attach(plot: Plot, other: Plot) -> None:
-    ruler = other.rulers[0]
+def _attach(plot: Plot, ruler: Ruler, extent: Box | None) -> None:
     dim, across = ruler.dim, 1 - ruler.dim
     plot.rulers.append(ruler)
     low, high = min(plot.box.low(dim), ruler.span[0]), max(plot.box.high(dim), ruler.span[1])
-    if other.ruled and other.box.size(dim) < 1.5 * plot.box.size(dim):
-        low, high = min(low, other.box.low(dim)), max(high, other.box.high(dim))
+    if extent and extent.size(dim) < 1.5 * plot.box.size(dim) and not any(r.dim == dim for r in plot.rulers[:-1]):
+        low, high = min(low, extent.low(dim)), max(high, extent.high(dim))
     plot.box = plot.box.spanning(dim, low, high)
     reach = Box.around([plot.reach, plot.box])
     low, high = reach.low(across), reach.high(across)

@@ -104,7 +104,7 @@ def find_rulers(texts: Sequence[Text]) -> list[Ruler]:
     used: set[tuple[int, Text]] = set()
     for ruler in sorted(found, key=_merit, reverse=True):
         claims = {(ruler.dim, tick.text) for tick in ruler.ticks}
-        if not claims & used:
+        if not claims & used and len(ruler.strays) <= len(ruler.ticks) + 1:
             used |= claims
             rulers.append(ruler)
     return rulers
@@ -204,7 +204,7 @@ def _plausible(run: list[Tick], kind: ScaleKind) -> bool:
     if min(steps) <= 0:
         return False
     # A few numbers can line up by chance, but then their steps are not multiples of one another.
-    return len(run) > 4 or kind == "date" or all(abs(s / min(steps) * 2 - round(s / min(steps) * 2)) < 0.1 for s in steps)
+    return len(run) > 4 or kind == "date" or all(abs(s / min(steps) - round(s / min(steps))) < 0.05 for s in steps)
 
 
 def _with_neighbours(ruler: Ruler, row: list[Text]) -> Ruler:

@@ -12,7 +12,7 @@ from chartloom.reading.geometry import distances_to_path, envelope, length
 from chartloom.reading.grouping import alike
 from chartloom.reading.layout.plots import Plot
 from chartloom.reading.layout.rules import straight_dim
-from chartloom.reading.looks import SAME, Look
+from chartloom.reading.looks import SAME, Look, is_grey
 from chartloom.reading.marks.joining import join_strokes
 from chartloom.reading.marks.markers import Marker
 from chartloom.reading.marks.traces import Datum, Trace
@@ -31,7 +31,8 @@ def find_lines(shapes: Sequence[Shape], plot: Plot, dim: int, pixel: float) -> t
         drawn = sum(length(piece.points) for piece in pieces)
         if extent[1 - dim] < _SHORTEST * plot.box.size(1 - dim) * (2 if pixel else 0.25) or drawn < 2 * plot.em:
             continue
-        if pixel and drawn < 0.3 * length(path):
+        ruled = all(straight_dim(piece, plot.em) is not None for piece in pieces) and is_grey(pieces[0].paint.color) and extent.min() < 2 * pixel
+        if pixel and (drawn < 0.3 * length(path) or ruled):
             continue
         vertices = np.concatenate([p.points if p.anchors is None else p.points[list(p.anchors)] for p in pieces])
         vertices = vertices[np.abs(np.diff(vertices, axis=0, prepend=np.inf)).max(axis=1) > 1e-6] if len(vertices) else path
@@ -53,7 +54,7 @@ def put_markers_on_lines(lines: Sequence[Trace], markers: Sequence[Marker], em: 
     if not lines or not markers:
         return list(markers)
     centres = np.array([(marker.x, marker.y) for marker in markers])
-    slack = np.array([max(0.12 * em, 2 * pixel, 0.25 * marker.box.height) for marker in markers])
+    slack = np.array([max(0.12 * em, 2 * pixel, (0.7 if pixel else 0.25) * marker.box.height) for marker in markers])
     colors = {look: replace(look, form=()) for look in {marker.look for marker in markers}}
     costs = np.full((len(lines), len(markers)), np.inf)
     for row, line in enumerate(lines):
@@ -66,6 +67,13 @@ def put_markers_on_lines(lines: Sequence[Trace], markers: Sequence[Marker], em: 
             on &= on.sum() >= 0.9 * min(len(line.data), (difference < 2 * SAME).sum() or len(line.data))
         costs[row] = np.where(on & (difference < (3 * SAME if pixel else np.inf)), difference + away / slack, np.inf)
     owners = np.where(np.isfinite(costs.min(axis=0)), costs.argmin(axis=0), -1)
+    for row, line in enumerate(lines) if pixel else ():  # a label may hide the line up to its last markers
+        kin = (owners < 0) & np.array([colors[marker.look].distance(line.look) < 1.5 * SAME for marker in markers])
+        assert line.path is not None
+        kin &= (centres[:, 1 - dim] > line.path[:, 1 - dim].max()) | (centres[:, 1 - dim] < line.path[:, 1 - dim].min())
+        if (owners == row).sum() >= max(3, 2 * kin.sum()):
+            size = np.median([markers[i].box.area for i in np.flatnonzero(owners == row)])
+            owners[kin & np.array([0.6 < marker.box.area / size < 1.6 for marker in markers])] = row
     for row, line in enumerate(lines):
         own = sorted((markers[i] for i in np.flatnonzero(owners == row)), key=lambda marker: marker.box.mid(1 - dim))
         if not own:
@@ -76,6 +84,12 @@ def put_markers_on_lines(lines: Sequence[Trace], markers: Sequence[Marker], em: 
         smooth = len(line.path) > len(line.data) or len(line.data) > 8 * len(own)
         if (pixel or smooth) and reach >= (0.5 if pixel else 0.95) * np.ptp(line.path[:, 1 - dim]) and (pixel or len(line.path) > len(line.data)):
             line.data, line.dotted = [Datum.at(marker.x, marker.y, dim) for marker in own], True
+        if pixel:
+            path = line.path
+            for marker in own:
+                path = path[np.abs(path[:, 1 - dim] - marker.box.mid(1 - dim)) > marker.box.size(1 - dim) / 2]
+            path = np.concatenate([path, [(marker.x, marker.y) for marker in own]])
+            line.path = path[np.argsort(path[:, 1 - dim], kind="stable")]
     return [marker for marker, owner in zip(markers, owners, strict=True) if owner < 0]
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from chartloom.reading.grouping import BoxIndex, chains
 from chartloom.reading.layout.plots import Plot
+from chartloom.reading.layout.rulers import Ruler
 from chartloom.reading.layout.rules import straight_dim
 from chartloom.reading.looks import is_grey, shown
 from chartloom.scene import Line, Polygon, Rect, Scene, Shape
@@ -29,7 +30,10 @@ def sort_ink(scene: Scene, plot: Plot, taken: Collection[Shape]) -> Ink:
     index = BoxIndex([text.box for text in texts])
     data, guides = [], []
     pieces: tuple[list[Shape], list[Shape]] = ([], [])
+    ticks = {shape for ruler in plot.rulers for shape in _tick_marks(ruler, inside)}
     for shape in inside:
+        if shape in ticks:
+            continue
         dim = straight_dim(shape, em)
         if dim is not None:
             if _spans(shape, plot, dim) and not _is_level_series(shape, plot):
@@ -50,6 +54,18 @@ def sort_ink(scene: Scene, plot: Plot, taken: Collection[Shape]) -> Ink:
             (guides if broken and is_grey(row[0].paint.color) else data).extend(row)
     order = {shape: rank for rank, shape in enumerate(inside)}
     return Ink(sorted(data, key=order.__getitem__), guides)
+
+
+def _tick_marks(ruler: Ruler, shapes: Sequence[Shape]) -> list[Shape]:
+    """Small grey shapes in a row beside the labels, one for nearly every label."""
+    dim, em = ruler.dim, ruler.em
+    zone = ruler.box.grown(2.5 * em)
+    small = [s for s in shapes if zone.contains(s.box) and s.box.size(dim) < 0.7 * em and s.box.size(1 - dim) < 1.5 * em and is_grey(s.paint.color)]
+    marks = []
+    for row in chains(small, lambda shape: shape.box.mid(1 - dim), 0.15 * em):
+        hit = sum(any(abs(shape.box.mid(dim) - tick.position) < 0.4 * em for shape in row) for tick in ruler.ticks)
+        marks += row if hit >= max(3, 0.7 * len(ruler.ticks)) and len({shape.paint.color for shape in row}) <= 3 and row[0].box.size(dim) <= 1.1 * row[0].box.size(1 - dim) else []
+    return marks
 
 
 def _spans(shape: Shape, plot: Plot, dim: int) -> bool:

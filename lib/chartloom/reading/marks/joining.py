@@ -50,7 +50,20 @@ def _chained(pieces: list[Line], em: float, pixel: float) -> list[list[Line]]:
         chains.append([first])
         while chains[-1][-1] in following:
             chains[-1].append(following[chains[-1][-1]])
-    return [[pieces[index] for index in chain] for chain in chains]
+    lines: list[list[Line]] = []
+    for chain in chains:  # long stretches that never run side by side are one line
+        line = [pieces[index] for index in chain]
+        start = line[0].points[0]
+        earlier = [other for other in lines if -slack <= start[0] - other[-1].points[-1, 0] < 12 * em and _extent(other) > 3 * em]
+        if earlier and _extent(line) > 2 * em:
+            min(earlier, key=lambda other: hypot(*(other[-1].points[-1] - start))).extend(line)  # noqa: B023
+        else:
+            lines.append(line)
+    return lines
+
+
+def _extent(line: list[Line]) -> float:
+    return float(line[-1].points[-1, 0] - line[0].points[0, 0])
 
 
 def _heading(points: np.ndarray) -> np.ndarray:

@@ -43,14 +43,12 @@ def sample_freely(trace: Trace, ruler: Ruler | None, pixel: float, dim: int = 1)
     dim = 1 - ruler.dim if ruler else dim
     own = trace.path[:, 1 - dim]
     for places in _grids(ruler, own.min(), own.max(), pixel) if ruler else ():
+        ends = along(trace.path, places, dim)
+        slope = (np.diff(ends) / np.diff(places))[np.searchsorted(places, own).clip(1, len(places) - 1) - 1]
+        fits = np.quantile(np.abs(np.interp(own, places, ends) - trace.path[:, dim]) / np.hypot(1, slope), 0.93) <= _ON_PATH * pixel
         if trace.dotted:
-            spacing = places[1] - places[0]
-            on = [np.abs(places - marker.place).min() <= max(1.5 * pixel, 0.12 * spacing) for marker in trace.data]
-            fits = np.mean(on) >= 0.85 and sum(on) >= 0.6 * len(places)
-        else:
-            through = np.interp(own, places, along(trace.path, places, dim))
-            slope = np.abs(np.gradient(through, own + np.arange(len(own)) * 1e-9)).clip(0, 50)
-            fits = np.quantile(np.abs(through - trace.path[:, dim]) / np.hypot(1, slope), 0.95) <= _ON_PATH * pixel
+            on = [np.abs(places - marker.place).min() <= max(2 * pixel, 0.12 * (places[1] - places[0])) for marker in trace.data]
+            fits = (np.mean(on) >= 0.85 and sum(on) >= 0.6 * len(places)) or (fits and np.mean(on) >= 0.6 and sum(on) >= 0.4 * len(places))
         if fits:
             choose_points(trace, places.tolist(), dim, pixel)
             return

@@ -81,7 +81,7 @@ def _outer_arc(points: np.ndarray, pixel: float) -> tuple[Floats, float] | None:
             away = np.hypot(*(points - centre).T) - radius
             on = np.abs(away) <= slack
             followed = float(steps[on & np.roll(on, 1) & (steps < 0.6 * radius)].sum())
-            if on.sum() >= 4 and away.max() <= 3 * slack and followed > max(best_length, 0.4 * radius):
+            if on.sum() >= 4 and np.quantile(away, 0.96 if pixel else 1) <= 2 * slack and followed > max(best_length, 0.4 * radius):
                 best, best_length = (centre, radius), followed
     return best
 
@@ -90,6 +90,8 @@ def _pie_around(centre: Floats, radius: float, shapes: Sequence[Polygon], pixel:
     bounds = Box.at(*centre).grown(1.45 * radius)
     near = [shape for shape in shapes if bounds.contains(shape.box)]
     slack = max(2.5 * pixel, 0.01 * radius)
+    if len(near) < 2:
+        return None
     if pixel:  # one slice's arc fixes the centre only roughly
         for width in (0.06 * radius, slack):
             points = np.concatenate([shape.points for shape in near])
@@ -99,6 +101,8 @@ def _pie_around(centre: Floats, radius: float, shapes: Sequence[Polygon], pixel:
     for shape in near:
         own = centre
         reach = np.hypot(*(shape.points - centre).T)
+        if pixel and 0 < (reach > radius + slack).mean() < 0.15 and (np.abs(reach - radius) < slack).sum() > 4:  # a leader line sticks out
+            shape, reach = Polygon(shape.points[reach <= radius + slack], shape.paint), reach[reach <= radius + slack]
         if abs(reach.max() - radius) > 1.5 * slack or (reach > radius - slack).sum() < 2:
             arc = _outer_arc(shape.points, pixel) if reach.max() > 0.6 * radius else None
             own = arc[0] if arc and abs(arc[1] / radius - 1) < 0.06 else shape.points[reach.argmin()]

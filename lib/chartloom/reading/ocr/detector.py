@@ -27,13 +27,12 @@ class Region(NamedTuple):
     angle: float  # of its length, in degrees anticlockwise from -90 to 90
 
 
-def glyph_boxes(pixels: Image) -> tuple[Image, Image]:
-    """Small dark blobs, as a label picture and rows of left, top, width, height and area."""
+def glyph_boxes(pixels: Image) -> Image:
+    """Dark blobs, as rows of left, top, width, height and area."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     grey = grey if np.median(grey[::8, ::8]) > 100 else 255 - grey
     dark = cv2.adaptiveThreshold(grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 21, 28)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(dark)
-    return labels, stats[1:]
+    return cv2.connectedComponentsWithStats(dark)[2][1:]
 
 
 def glyph_height(stats: Image) -> float:

@@ -12,7 +12,7 @@ from chartloom.reading.looks import tint_distance
 from chartloom.reading.ocr.detector import Image, Region
 from chartloom.scene import Box, Color
 
-_WIDE_GAP = 1.0  # line heights: wider than any space between words
+_WIDE_GAP = 1.5  # line heights: wider than any space between words
 _SOLID = 0.27  # line heights of inscribed radius, which no letter's stroke reaches
 _SMALLEST_HEIGHT = 20  # pixels: smaller strips are enlarged, to part their glyphs
 
@@ -63,7 +63,8 @@ def cut(pixels: Image, region: Region, whole: bool = False) -> list[Strip]:
     to_source = np.column_stack([[c, -s], [s, c], origin.round() if region.angle % 90 == 0 else origin])
     sampling = to_source.copy()
     sampling[:, 2] += to_source[:, :2] @ (0.5, 0.5) - 0.5  # OpenCV counts from pixel centres
-    upright = cv2.warpAffine(pixels, sampling, (width, height), flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE)
+    paper = np.median(pixels[:: 1 + len(pixels) // 12, :: 1 + pixels.shape[1] // 12].reshape(-1, 3), axis=0).tolist()
+    upright = cv2.warpAffine(pixels, sampling, (width, height), flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, borderValue=paper)
     core = Box(spare * zoom, spare * zoom / 2, width - spare * zoom, height - spare * zoom / 2)
     inner = upright[round(core.top) : round(core.bottom), round(core.left) : round(core.right)]
     rim = np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]])

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
+import cv2
 import numpy as np
 
 from chartloom.chart.numbers import parse_number
 from chartloom.reading.grouping import BoxIndex, touching
+from chartloom.reading.looks import is_grey
 from chartloom.reading.ocr import recognizer
 from chartloom.reading.ocr.detector import Image, Region, detect, glyph_boxes, glyph_height
 from chartloom.reading.ocr.recognizer import Recognition
@@ -20,7 +23,9 @@ from chartloom.scene import Box, Text
 from chartloom.scene.elements import bounds
 
 _SURE, _DOUBTFUL = 0.93, 0.5
-_MARKER_LIKE = re.compile(r"[\W_oO0xXvVyYAI1lT口一十。丶人△○□]*")
+_MOST_OVERLOOKED = 60
+_MARKER_LIKE = re.compile(r"[\W_oO0xXvVyYAI1lT口一十。丶人△○□]*|\D\W*")
+_PLAIN = str.maketrans("★☆⋆∗＊✱■□●○▪◆，：（）", "******••••••,:()")
 _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _FIGURE = re.compile(r"[-−$€£]?\d[\d.,]*(?:%|[kKM]\b)?")
 _ASCENT, _X_HEIGHT, _DESCENT = 0.74, 0.55, 0.2  # in ems, for common typefaces
@@ -35,14 +40,57 @@ class Word:
 
 
 def find_text(pixels: Image) -> list[Word]:
-    _, blobs = glyph_boxes(pixels)
-    strips = [strip for region in detect(pixels, glyph_height(blobs)) for strip in cut(pixels, region)]
+    blobs = glyph_boxes(pixels)
+    plain = _without_color(pixels)
+    regions = _levelled(detect(pixels, glyph_height(blobs)))
+    strips = [strip for region in regions for strip in _cleanest_cut(pixels, plain, region)]
     read = _best_turns(pixels, list(zip(strips, _recognise(strips), strict=True)))
-    words = [_word(*part) for strip, result in read if result.confidence > _DOUBTFUL for part in _figures_apart(strip, result)]
+    words = [_word(*part) for strip, result in read if result.confidence > _DOUBTFUL for piece in _labels_apart(strip, result) for part in _figures_apart(*piece)]
+    usual = median(word.text.size for word in words) if words else 0
+    words = [word for word in words if len(word.text.content) > 2 or word.text.size < 2.2 * usual]
     words = _distinct([word for word in words if any(character.isalnum() for character in word.text.content)])
     sure = [word.text for word in words if not _MARKER_LIKE.fullmatch(word.text.content) or parse_number(word.text.content) and len(word.text.content) > 1 and word.text.content[0] != "0"]
     words = [word for word in words if word.text in sure or _in_line(word.text.box, sure) or _is_plain(word.text, sure)]
+    words += _overlooked(plain, glyph_boxes(plain), [word.text for word in words])
     return words + _overlooked(pixels, blobs, [word.text for word in words])
+
+
+def _without_color(pixels: Image) -> Image:
+    """Grey text stays, and the coloured lines that cross it fade out."""
+    red, green, blue = cv2.split(pixels)
+    lightest, darkest = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
+    return cv2.cvtColor(cv2.add(lightest, cv2.subtract(cv2.subtract(lightest, darkest), 50)), cv2.COLOR_GRAY2RGB)
+
+
+def _levelled(regions: list[Region]) -> list[Region]:
+    """Slanted labels come in rows at one angle. A short lone one is level text that has run into a line."""
+    kept = []
+    slanted = [region for region in regions if region.angle % 90]
+    for region in regions:
+        peers = [r for r in slanted if abs(r.angle - region.angle) < 14 and np.abs(_landmarks(r) - _landmarks(region)).min() < 0.5 * region.height]
+        if region.angle % 90 == 0 or region.length > 5 * region.height:
+            kept.append(region)
+        elif (len(peers) > 2 or (len(peers) > 1 and region.length > 2.5 * region.height and len(slanted) == 2)) and abs(region.angle) > 8:
+            longest = max(peers, key=lambda peer: peer.length / peer.height)
+            kept.append(region._replace(angle=(median(peer.angle for peer in peers) + longest.angle) / 2))
+        elif abs(region.angle) < 12 or abs(region.angle) > 78:
+            kept.append(region._replace(angle=90.0 * (abs(region.angle) > 45)))
+    return kept
+
+
+def _landmarks(region: Region) -> Image:
+    """The x and y of a region's middle and ends."""
+    turn = np.radians(region.angle)
+    return np.asarray((region.x, region.y) + np.outer((-0.5, 0, 0.5), (np.cos(turn), -np.sin(turn))) * region.length)
+
+
+def _cleanest_cut(pixels: Image, plain: Image, region: Region) -> list[Strip]:
+    strips = cut(pixels, region)
+    if strips and not strips[0].glyphs and is_grey(strips[0].ground) and min(strips[0].ground) > 200:
+        cleaner = cut(plain, region)
+        if cleaner and cleaner[0].glyphs and Box.around(strip.box for strip in cleaner).width > 0.6 * strips[0].box.width:
+            return cleaner
+    return strips
 
 
 def _recognise(strips: Sequence[Strip]) -> list[Recognition]:
@@ -59,7 +107,7 @@ def _best_turns(pixels: Image, read: list[tuple[Strip, Recognition]]) -> list[tu
             continue
         turns = [180.0] * upright + [90.0, -90.0] * (aspect < 1.6) + [45.0] * (strip.angle == 0 and aspect < 1.5 and len(strip.glyphs) > 1)
         options += [(index, cut(pixels, strip.region(turn), whole=True)) for turn in turns]
-        if strip.angle % 90 == 0 and aspect >= 1.2 and result.confidence < 0.85 and 1 < len(columns := _columns(strip)) <= 40:
+        if strip.angle % 90 == 0 and aspect >= 1.2 and result.confidence < 0.85 and 1 < len(columns := _columns(strip, strip.zoom)) <= 40:
             options.append((index, [part for column in columns for part in cut(pixels, column.region(90 if strip.angle == 0 else -90), whole=True)]))
     results = iter(_recognise([strip for _, strips in options for strip in strips]))
     best = [[pair] for pair in read]
@@ -79,24 +127,46 @@ def _merit(read: Sequence[tuple[Strip, Recognition]]) -> float:
     return sum(merits) / len(merits)
 
 
-def _columns(strip: Strip) -> list[Strip]:
+def _columns(strip: Strip, slack: float) -> list[Strip]:
     edges: list[list[float]] = []
     for glyph in strip.glyphs:
-        if edges and glyph.left <= edges[-1][1] + strip.zoom:
+        if edges and glyph.left <= edges[-1][1] + slack:
             edges[-1][1] = max(edges[-1][1], glyph.right)
         else:
             edges.append([glyph.left, glyph.right])
     return [strip.part(left, right) for left, right in edges]
 
 
-def _figures_apart(strip: Strip, result: Recognition) -> list[tuple[Strip, str, float]]:
+def _places(strip: Strip, result: Recognition) -> list[float]:
+    width = strip.crop().shape[1]
+    return [strip.box.mid(0) + (place - 0.5) * width for place in result.places]
+
+
+def _labels_apart(strip: Strip, result: Recognition) -> list[tuple[Strip, str, list[float], float]]:
+    """Split a line at gaps that are wider than a space."""
+    text, places = result.text.translate(_PLAIN), _places(strip, result)
+    height = median(glyph.height for glyph in strip.glyphs) if strip.glyphs else 0
+    cuts = [(0, strip.box.left)]
+    for before, after in pairwise(_columns(strip, 0)):
+        middle = (before.box.right + after.box.left) / 2
+        index = bisect(places, middle)
+        digits = text[:index].rstrip()[-1:].isdigit() and text[index:].lstrip()[:1].isdigit()
+        if after.box.left - before.box.right > max(height, 0.75 * strip.box.height) * (1.35 if digits else 1.0) and cuts[-1][0] < index < len(text):
+            cuts.append((index, middle))
+    cuts.append((len(text), strip.box.right))
+    pieces = []
+    for (start, left), (stop, right) in pairwise(cuts):
+        piece = text[start:stop]
+        start += len(piece) - len(piece.lstrip(" •·"))
+        pieces.append((strip.part(left, right), piece.strip(" •·"), places[start:stop], result.confidence))
+    return pieces
+
+
+def _figures_apart(strip: Strip, text: str, places: list[float], confidence: float) -> list[tuple[Strip, str, float]]:
     """Numbers that stand close are detected as one line."""
-    text = result.text
     figures = list(_FIGURE.finditer(text))
     if len(figures) < 2 or _FIGURE.sub("", text).strip() or re.search(r"\d[-−]\d", text):
-        return [(strip, text, result.confidence)]
-    crop = strip.crop().shape[1]
-    places = [strip.box.mid(0) + (place - 0.5) * crop for place in result.places]
+        return [(strip, text, confidence)]
     gaps = [(a.right, b.left) for a, b in pairwise(strip.glyphs)]
     pitch = median(b - a for a, b in pairwise(places))
     cuts = [(0, strip.box.left)]
@@ -104,10 +174,12 @@ def _figures_apart(strip: Strip, result: Recognition) -> list[tuple[Strip, str, 
         low, high = places[before.end() - 1], places[after.start()]
         gap = max((gap for gap in gaps if low - pitch / 2 < sum(gap) / 2 < high + pitch / 2), key=lambda gap: gap[1] - gap[0], default=None)
         grouped = parse_number(text[cuts[-1][0] : after.end()]) is not None
-        if not grouped or (gap[1] - gap[0] > 0.75 * strip.box.height if gap else high - low > 2 * pitch):
+        # `100 200` may be one number or two, but `1 200` and `100 000` are hardly ever two.
+        open_ = len(before[0]) >= 3 and after[0][0] != "0"
+        if not grouped or (open_ and (gap[1] - gap[0] > 0.8 * strip.box.height if gap else high - low > 2 * pitch)):
             cuts.append((after.start(), sum(gap) / 2 if gap else (low + high) / 2))
     cuts.append((len(text), strip.box.right))
-    return [(strip.part(left, right), text[start:stop].strip(), result.confidence) for (start, left), (stop, right) in pairwise(cuts) if right > left + 1]
+    return [(strip.part(left, right), text[start:stop].strip(), confidence) for (start, left), (stop, right) in pairwise(cuts) if right > left + 1]
 
 
 def _word(strip: Strip, content: str, confidence: float) -> Word:
@@ -160,20 +232,29 @@ def _in_line(box: Box, texts: Sequence[Text]) -> bool:
 
 def _is_plain(text: Text, others: Sequence[Text]) -> bool:
     """Letters that resemble markers are text where they look like the other text."""
-    return text.confidence > 0.97 and any(abs(text.size / other.size - 1) < 0.2 and max(np.abs(np.subtract(text.color, other.color))) < 30 for other in others) and text.content[0] not in "oOxX"
+    return text.confidence > 0.97 and any(abs(text.size / other.size - 1) < 0.2 and max(np.abs(np.subtract(text.color, other.color))) < 30 for other in others) and text.content[0] not in "oOxXae"
 
 
 def _overlooked(pixels: Image, blobs: Image, texts: Sequence[Text]) -> list[Word]:
-    """The detector misses lone digits and letters, which then show as glyph-sized ink in line with other labels."""
+    """The detector misses lone digits and crowded numbers, which then show as glyph-sized ink."""
     if not texts:
         return []
     em = median(text.size for text in texts)
     known = BoxIndex([text.box for text in texts])
-    small = blobs[(blobs[:, 2] < 2.5 * em) & (blobs[:, 3] < 1.5 * em) & (blobs[:, 3] > 0.4 * em) & (blobs[:, 4] < 0.85 * blobs[:, 2] * blobs[:, 3] + 2 * blobs[:, 3] * (blobs[:, 2] < 4))]
+    left, top, width, height, area = blobs.T
+    small = blobs[(width < 3 * em) & (height < 1.5 * em) & ((area < 0.85 * width * height) | (np.minimum(width, height) < 0.3 * em))]
     boxes = [box for left, top, w, h, _ in small[:1500].tolist() if not known.meeting((box := Box(left, top, left + w, top + h)).grown(-0.5))]
-    boxes = [Box.around(group) for group in touching(boxes, [box.grown(0.2 * em, 0) for box in boxes])]
-    boxes = [box for box in boxes if box.width < 4 * em and _in_line(box, texts)][:60]
-    strips = [strip for box in boxes for strip in cut(pixels, Region(*box.center, box.width + 0.7 * em, box.height + 0.6 * em, 0.0), whole=True) if strip.glyphs]
+    groups = touching(boxes, [box.grown(0.22 * em, -0.2 * box.height) for box in boxes])
+    boxes = [box for group in groups if 0.4 * em < (box := Box.around(group)).height < 1.6 * em and box.width < 7 * em and ((len(group) > 1 and box.width > box.height) or _in_line(box, texts))]
+    regions = [Region(*box.center, box.width + 0.7 * em, box.height + 0.6 * em, 0.0) for box in boxes[:_MOST_OVERLOOKED]]
+    strips = [strip for region in regions for strip in cut(pixels, region, whole=True) if strip.glyphs]
     read = _best_turns(pixels, list(zip(strips, _recognise(strips), strict=True)))
-    words = [_word(strip, result.text, result.confidence) for strip, result in read if result.confidence > 0.8 and result.text.isascii() and result.text.lstrip("-").replace(".", "").isalnum()]
-    return [word for word in words if _in_line(word.text.box, [t for t in texts if max(np.abs(np.subtract(word.text.color, t.color))) < 60])]
+    words = [_word(strip, result.text, result.confidence) for strip, result in read if result.confidence > 0.8 and (parse_number(result.text) or result.text.isalpha() and result.text.isascii())]
+
+    def fits(text: Text) -> bool:
+        kin = [other for other in texts if max(np.abs(np.subtract(text.color, other.color))) < 60]
+        return bool(kin) and (_in_line(text.box, kin) or (parse_number(text.content) is not None and len(set(text.content) - set("0.-")) > 1))
+
+    return [word for word in words if fits(word.text)]
+
+

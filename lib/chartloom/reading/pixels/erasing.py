@@ -17,6 +17,7 @@ def erase(pixels: Image, words: Sequence[Word]) -> Image:
     clean = pixels.copy()
     commonness = np.bincount(_bins(pixels[::3, ::3]).ravel(), minlength=4096)
     rows, columns = pixels.shape[:2]
+    palette = _fill_colors(pixels, commonness)
     # Plain ones go first, so that their ink is not carried into their neighbours.
     for word in sorted(words, key=lambda word: not word.strip.glyphs):
         strip, text = word.strip, word.text
@@ -25,13 +26,21 @@ def erase(pixels: Image, words: Sequence[Word]) -> Image:
             cv2.fillConvexPoly(clean, corners, strip.ground)
             cv2.polylines(clean, [corners], True, strip.ground, 2)
             continue
-        margin = 1 + text.size // 20 if strip.glyphs else 0.15 * text.size
+        margin = max(1.6, 0.12 * text.size) if strip.glyphs else 0.2 * text.size
         left, top, right, bottom = (round(edge) for edge in text.box.grown(margin))
         left, top, right, bottom = max(left, 1), max(top, 1), min(right, columns - 1), min(bottom, rows - 1)
         if right > left and bottom > top:
             window = clean[top - 1 : bottom + 1, left - 1 : right + 1]
-            window[1:-1, 1:-1] = _filled(window, np.array(text.color), commonness)
+            window[1:-1, 1:-1] = _filled(window, np.array(text.color), commonness, palette)
     return clean
+
+
+def _fill_colors(pixels: Image, commonness: Image) -> Image:
+    """The colours that cover much of the picture, the paper first."""
+    samples = pixels[::3, ::3].reshape(-1, 3)
+    bins = _bins(samples)
+    common = [key for key in np.argsort(-commonness)[:12] if commonness[key] > 0.001 * len(samples)]
+    return np.array([np.median(samples[bins == key][:500], axis=0) for key in common], np.int16)
 
 
 def _bins(pixels: Image) -> Image:
@@ -43,7 +52,7 @@ def _difference(first: Image, second: Image) -> Image:
     return np.asarray(np.abs(first - second).max(axis=-1))
 
 
-def _filled(window: Image, ink: Image, commonness: Image) -> Image:
+def _filled(window: Image, ink: Image, commonness: Image, palette: Image) -> Image:
     """The inside of `window` as its one-pixel border suggests."""
     window = window.astype(np.int16)
     inside = window[1:-1, 1:-1]
@@ -60,6 +69,13 @@ def _filled(window: Image, ink: Image, commonness: Image) -> Image:
     seen_down = (_difference(inside, above) <= _SAME).mean(axis=0, keepdims=True) > 0.1
     use_down = down & (~across | np.where(rarer_down, seen_down | ~seen_across | (inside.shape[0] < inside.shape[1]), ~seen_across))
     guess = np.where(use_down[..., None], above, np.where(across[..., None], before, nearest))
+    paper = palette[0]
+    fills = palette[(_difference(palette, paper) > 2 * _SAME) & (_difference(palette, ink) > _SAME)]
+    if len(fills):
+        bare = _difference(guess, paper) <= _SAME
+        _lay_bands(guess, inside, above[0], below[0], ~down & (~across | bare), fills, paper)
+        turned = (~across & down & bare).T
+        _lay_bands(guess.swapaxes(0, 1), inside.swapaxes(0, 1), before[:, 0], after[:, 0], turned, fills, paper)
     # A slanted line keeps its own pixels.
     colors = border[np.unique(_bins(border), return_index=True)[1]]
     common = commonness[_bins(colors)] > 0.2 * commonness.sum()
@@ -68,3 +84,26 @@ def _filled(window: Image, ink: Image, commonness: Image) -> Image:
         keep = _difference(inside[:, :, None], colors).min(axis=2) <= _SAME
         guess = np.where(keep[..., None], inside, guess)
     return guess
+
+
+def _lay_bands(guess: Image, inside: Image, above: Image, below: Image, open_: Image, fills: Image, paper: Image) -> None:
+    """Where a label covers the ends of stacked segments, give each row the fill that shows between its glyphs."""
+    ends = [np.where(_difference(side[:, None], fills).min(axis=1) <= _SAME, _difference(side[:, None], fills).argmin(axis=1), -1) for side in (above, below)]
+    on_bar = (np.maximum(*ends) >= 0) & open_.any(axis=0)
+    edges = np.flatnonzero(np.diff(on_bar, prepend=False, append=False))
+    colors = np.vstack([fills, paper])
+    for start, stop in zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True):
+        if stop - start < 6:
+            continue
+        votes = (_difference(inside[:, start:stop, None], fills) <= _SAME / 2).mean(axis=1)
+        first, last = (int(np.median(end[start:stop])) for end in ends)
+        # Glyph edges blend into greys, so a grey fill needs more votes than a coloured one.
+        votes[:, np.ptp(fills, axis=1) < _SAME] -= 0.15
+        rows = np.concatenate([[first], np.where(votes.max(axis=1) > 0.04, votes.argmax(axis=1), -2), [last]])
+        if first == -1 or last == -1:  # unless shown otherwise, the label is clear of the bar
+            shown = np.flatnonzero(rows >= 0)
+            rows[: shown[0] if len(shown) else None] = rows[shown[-1] + 1 if len(shown) else 0 :] = -1
+        known = np.flatnonzero(rows > -2)
+        rows = rows[known[np.abs(np.arange(1, len(rows) - 1)[:, None] - known).argmin(axis=1)]]
+        place = open_[:, start:stop]
+        guess[:, start:stop][place] = np.broadcast_to(colors[rows][:, None], (*place.shape, 3))[place]

@@ -22,6 +22,7 @@ _PALE = 185
 @dataclass
 class Fills:
     shapes: list[Shape]
+    paper: Color
     ground: Image  # the picture as it would be without strokes and markers
     solid: Image  # where marks, rather than paper or a backdrop, fill it
     patterned: Image  # where ink belongs to a fill's hatching
@@ -69,7 +70,7 @@ def find_fills(pixels: Image, em: float, noise: float) -> Fills:
     _, nearest = cv2.distanceTransformWithLabels((ground == 0).astype(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL)
     known = np.concatenate([[1], ground[ground > 0]])
     colors = np.array([paper, *palette], np.uint8)
-    return Fills(backdrops + shapes, colors[known[nearest.clip(0, len(known) - 1)]], solid, patterned)
+    return Fills(backdrops + shapes, paper, colors[known[nearest.clip(0, len(known) - 1)]], solid, patterned)
 
 
 def _mean(samples: Image) -> Color:
@@ -137,8 +138,16 @@ def _regions(pixels: Image, own: Image, color: Color, paper: Color, em: float) -
         else:
             rejoin = None in blocks and len(pieces) > 1 and _depth(whole) > _BLOB * em and _only_hairlines(whole, bare, pixels[window], paper)
             for (place, mask), found in [((window, whole), None)] if rejoin else zip(pieces, blocks, strict=True):
+                if found and min(mask.shape) <= max(4, 0.4 * em) and _runs_on(own, place):
+                    continue
                 if found or _depth(mask) > _BLOB * em:
                     yield place, mask, found or None, False
+
+
+def _runs_on(own: Image, place: tuple[slice, slice]) -> bool:
+    """Whether a thin block is just a level stretch of a thick line."""
+    rows, columns = (slice(max(side.start - 3, 0), side.stop + 3) for side in place)
+    return bool(own[rows, columns].sum() > own[place].sum() + 3 and place[1].stop - place[1].start > place[0].stop - place[0].start)
 
 
 def _only_hairlines(whole: Image, bare: Image, pixels: Image, paper: Color) -> bool:

@@ -18,6 +18,8 @@ _SHORTEST_RULE = 4.0
 _SHORTEST_WHISKER = 0.9
 _NEUTRAL = 30  # levels between the channels of a grey stroke, over its ground
 
+BY_FILL, BY_TEXT = 1, 2
+
 
 @dataclass
 class Ink:
@@ -93,6 +95,11 @@ def _long_runs(ink: Ink, em: float, faint: float) -> list[_Run]:
             run = _measured(ink, top, bottom, own)
             visible = (~ink.hidden[top, run.left : run.right].astype(bool)).sum()
             if len(own) >= 0.28 * visible and on[run.left : run.right].sum() >= 0.6 * visible:
+                # It may go on behind the outermost bar.
+                behind = start + np.flatnonzero(ink.hidden[top, start:stop] == BY_FILL)
+                if len(behind):
+                    ends = start + np.flatnonzero(thin[top:bottom, start:stop].any(axis=0))
+                    run.left, run.right = int(min(behind[0] + 1, ends[0])), int(max(behind[-1], ends[-1] + 1))
                 runs.append(run)
     return runs
 

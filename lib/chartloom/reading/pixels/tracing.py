@@ -13,7 +13,7 @@ from chartloom.reading.ocr.texts import Word
 from chartloom.reading.pixels.erasing import erase
 from chartloom.reading.pixels.fills import find_fills, largest_channel, square
 from chartloom.reading.pixels.inks import separate_inks
-from chartloom.reading.pixels.straight import Ink, take_rules, take_whiskers
+from chartloom.reading.pixels.straight import BY_FILL, BY_TEXT, Ink, take_rules, take_whiskers
 from chartloom.reading.pixels.strokes import trace_ink
 from chartloom.scene import Box, Scene
 
@@ -41,9 +41,18 @@ def trace(pixels: Image, words: Sequence[Word]) -> Scene:
     contrast = largest_channel(cv2.max(darker, lighter))
     contrast[cv2.dilate(fills.patterned, square(5)) > 0] = 0
     hidden = cv2.dilate(fills.solid, square(3))
+    # Paper that shows between two fills is no stroke either.
+    paper = np.full_like(clean, fills.paper)
+    low, high = cv2.min(cv2.erode(fills.ground, reach), paper), cv2.max(cv2.dilate(fills.ground, reach), paper)
+    beyond = largest_channel(cv2.max(cv2.subtract(low, clean), cv2.subtract(clean, high)))
+    contrast = np.where(cv2.morphologyEx(hidden, cv2.MORPH_CLOSE, square(3)) > 0, np.minimum(contrast, beyond), contrast)
     for word in words:
-        left, top, right, bottom = (max(round(edge), 0) for edge in word.text.box.grown(1))
-        hidden[top:bottom, left:right] = word.text.angle % 90 == 0
+        left, top, right, bottom = (max(round(edge), 0) for edge in word.text.box.grown(0.3 * word.text.size))
+        place = slice(top, bottom), slice(left, right)
+        if word.text.angle % 90 == 0:
+            if fills.solid[place].sum() > 0.4 * (right - left) * (bottom - top):
+                contrast[place] = 0  # what is left of a halo
+            hidden[place] = np.where(hidden[place] == BY_FILL, BY_FILL, BY_TEXT)
     ink = Ink(clean, fills.ground, contrast, hidden)
     visible = _VISIBLE + 3 * noise
     rules = take_rules(ink, em, _FAINT + noise)
