@@ -59,6 +59,9 @@ def decode(scene: Scene) -> list[Reading]:
     free = [text for text in scene.texts if text not in taken]
     for reading in readings:
         _add_titles(reading, free, readings)
+    for reading in readings:
+        reading.box = reading.box.grown(0.6 * reading.em)
+        reading.scene = scene.within(reading.box)
     return sorted(readings, key=lambda reading: (round(reading.plot.mid(1) / reading.plot.height * 2), reading.plot.left))
 
 

@@ -1,4 +1,4 @@
-"""Finds and reads the charts in a drawing or a picture."""
+"""Finds and reads the charts in a drawing or a picture. OCR and OpenCV load only where there are pixels to read."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from chartloom.found import FoundChart
 from chartloom.reading.decode import decode
+from chartloom.reading.outlines import letter_outlines
 from chartloom.reading.reading import Reading
 from chartloom.reading.verify import verify
 from chartloom.scene import Box, Scene
@@ -18,24 +19,37 @@ Pixels = NDArray[np.uint8]
 
 
 def read_picture(pixels: Pixels) -> list[FoundChart]:
-    from chartloom.reading.ocr.texts import find_text
-    from chartloom.reading.pixels.tracing import trace
+    from chartloom.reading.pictures import measure_picture
 
-    words = find_text(pixels)
-    if not words:
-        return []
-    scene = trace(pixels, words)
-    return [_found(reading, scene) for reading in decode(scene)]
+    return [_found(reading, Box(0, 0, pixels.shape[1], pixels.shape[0])) for reading in measure_picture(pixels)]
 
 
 def read_page(scene: Scene, bitmaps: Sequence[tuple[Box, float]], render: Callable[[Box, float], Pixels]) -> list[FoundChart]:
-    return [_found(reading, scene) for reading in decode(scene)]
+    """`bitmaps` are where the page holds pictures, each with its pixels per scene unit; `render` draws part of it."""
+    scene = letter_outlines(scene)
+    if not bitmaps:
+        return [_found(reading, scene.box) for reading in decode(scene)]
+    from chartloom.reading.bitmaps import read_bitmaps, with_bitmap_marks
+
+    drawn = decode(with_bitmap_marks(scene, bitmaps, render))
+    readings = [*drawn, *read_bitmaps(scene, bitmaps, render, [reading for reading in drawn if reading.chart])]
+    traced = [reading.box for reading in readings if reading.pixel]
+    return [_found(r, scene.box) for r in readings if r.chart or r.pixel or not any(box.shared_area(r.plot) for box in traced)]
 
 
-def _found(reading: Reading, scene: Scene) -> FoundChart:
-    box = reading.box.grown(0.6 * reading.em).intersection(scene.box) or reading.box
-    found = FoundChart(reading.chart, "pixels" if scene.pixel else "vector", "unreadable", 0.0, "", reading.kind, None, box, reading.caption, scene.within(box.grown(0.01)))
+def _found(reading: Reading, page: Box) -> FoundChart:
+    found = FoundChart(
+        reading.chart,
+        "pixels" if reading.pixel else "vector",
+        "unreadable",
+        0.0,
+        kind=reading.kind,
+        bbox=reading.box.intersection(page) or reading.box,
+        caption=reading.caption,
+        scene=reading.scene,
+    )
     if reading.chart is None:
         return replace(found, reason=reading.doubts[0].reason)
     verdict = verify(reading.chart, reading)
-    return replace(found, status="verified" if verdict.answer == "agrees" else "unverified", confidence=verdict.confidence, reason=verdict.reason)
+    status = "verified" if verdict.answer == "agrees" else "unverified"
+    return replace(found, status=status, confidence=verdict.confidence, reason=verdict.reason)  # type: ignore[arg-type]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from chartloom.chart import Chart
 from chartloom.reading.doubts import Doubt
 from chartloom.reading.marks.traces import Trace
-from chartloom.scene import Box, Shape, Text
+from chartloom.scene import Box, Scene, Shape, Text
 
 
 @dataclass(eq=False)
@@ -22,3 +22,4 @@ class Reading:
     doubts: list[Doubt] = field(default_factory=list)
     parts: set[Text | Shape] = field(default_factory=set)  # the elements that it accounts for
     caption: str = ""
+    scene: Scene | None = None  # the part of the source that it lies in

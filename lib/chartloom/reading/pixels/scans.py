@@ -1,0 +1,130 @@
+"""Makes a scan look like a rendering: upright, white, quiet and no larger than its print needs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import sqrt
+
+import cv2
+import numpy as np
+
+from chartloom.reading.ocr.detector import Image, glyph_boxes, glyph_height
+
+_LARGEST_PRINT = 15.0  # pixels: larger print is scaled down to this
+_MOST_PIXELS = 9_000_000
+_GRAINY = 1.0  # levels of noise on blank paper
+_MOST_SKEW, _LEAST_SKEW = 6.0, 0.08  # degrees
+_LEAST_GROUND = 0.1  # of a picture in its commonest colour, below which it is a photograph
+
+
+@dataclass(frozen=True)
+class View:
+    """Pixels, and the affine map from them back to the picture that they were made from."""
+
+    pixels: Image
+    to_source: Image
+
+    def then(self, pixels: Image, back: Image) -> View:
+        return View(pixels, self.to_source @ np.vstack([back, (0, 0, 1)]))
+
+    def turned(self, quarters: int) -> View:
+        """Turned anticlockwise."""
+        view = self
+        for _ in range(quarters % 4):
+            back = np.array([(0, -1, view.pixels.shape[1]), (1, 0, 0)], float)
+            view = view.then(np.ascontiguousarray(np.rot90(view.pixels)), back)
+        return view
+
+    def scaled(self, factor: float) -> View:
+        rows, columns = self.pixels.shape[:2]
+        size = max(round(columns * factor), 1), max(round(rows * factor), 1)
+        pixels = cv2.resize(self.pixels, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC)
+        return self.then(pixels, np.array([(columns / size[0], 0, 0), (0, rows / size[1], 0)]))
+
+
+def _sample(pixels: Image) -> Image:
+    stride = 1 + max(pixels.shape) // 300
+    return pixels[::stride, ::stride].reshape(-1, 3)
+
+
+def ground_color(pixels: Image) -> tuple[Image, float]:
+    """The commonest colour, and the share of the picture that it covers."""
+    sample = _sample(pixels)
+    bins = (sample >> 4).astype(np.int32) @ (256, 16, 1)
+    color = np.median(sample[bins == np.bincount(bins).argmax()], axis=0)
+    near = np.abs(sample - color).max(axis=1) <= 16
+    return np.median(sample[near], axis=0), float(near.mean())
+
+
+def prepare(pixels: Image) -> View | None:
+    """None for a photograph or a blank."""
+    paper, share = ground_color(pixels)
+    if share < _LEAST_GROUND:
+        return None
+    view = View(pixels, np.eye(2, 3))
+    if pixels.shape[0] * pixels.shape[1] > _MOST_PIXELS:
+        view = view.scaled(sqrt(_MOST_PIXELS / (pixels.shape[0] * pixels.shape[1])))
+    cropped = _cropped(view, paper)
+    if cropped is None:
+        return None
+    view = cropped
+    grainy = _grain(view.pixels, paper) > _GRAINY
+    if grainy:
+        view = View(cv2.bilateralFilter(view.pixels, 7, 30, 2.5), view.to_source)
+    if grainy and paper.min() > 150:
+        view = View(cv2.transform(view.pixels, np.diag(255 / (paper - 3))), view.to_source)
+    view = _levelled(view)
+    small_print = glyph_height(glyph_boxes(view.pixels))
+    return view.scaled(_LARGEST_PRINT / small_print) if small_print > 1.25 * _LARGEST_PRINT else view
+
+
+def _cropped(view: View, paper: Image) -> View | None:
+    """Without wide blank margins."""
+    blank = cv2.inRange(cv2.blur(view.pixels, (3, 3)), (paper - 20).clip(0, 255), (paper + 20).clip(0, 255))
+    left, top, width, height = cv2.boundingRect(255 - blank)
+    if min(width, height) < 24:
+        return None
+    if width * height > 0.6 * blank.size:
+        return view
+    margin = 30
+    left, top = max(left - margin, 0), max(top - margin, 0)
+    pixels = view.pixels[top : top + height + 2 * margin, left : left + width + 2 * margin]
+    return view.then(np.ascontiguousarray(pixels), np.array([(1, 0, left), (0, 1, top)], float))
+
+
+def _grain(pixels: Image, paper: Image) -> float:
+    sample = _sample(pixels).astype(float)
+    away = np.abs(sample - paper).max(axis=1)
+    return float(np.quantile(away[away <= 16], 0.25)) if (away <= 16).any() else 0.0
+
+
+def _levelled(view: View) -> View:
+    """Turned so that the most edges line up with rows and columns."""
+    grey = cv2.cvtColor(view.pixels, cv2.COLOR_RGB2GRAY)
+    edges = []
+    for order in ((0, 1), (1, 0)):
+        rows, columns = np.nonzero(np.abs(cv2.Sobel(grey, cv2.CV_16S, *order)) > 120)
+        stride = 1 + len(rows) // 15_000
+        edges.append((rows[::stride], columns[::stride]))
+    if min(len(rows) for rows, _ in edges) < 50:
+        return view
+
+    def sharpness(degrees: float) -> float:
+        slope = np.tan(np.radians(degrees))
+        total = 0.0
+        for places in (edges[0][0] - slope * edges[0][1], edges[1][1] + slope * edges[1][0]):
+            counts = np.bincount((places - places.min() + 0.5).astype(int))
+            total += float(counts @ counts)
+        return total
+
+    angle = max(np.arange(-_MOST_SKEW, _MOST_SKEW + 0.1, 0.25).tolist(), key=sharpness)
+    if angle == 0 and sharpness(0) > 1.02 * max(sharpness(-0.12), sharpness(0.12)):
+        return view
+    angle = max((angle + np.arange(-0.2, 0.21, 0.02)).tolist(), key=sharpness)
+    if abs(angle) < _LEAST_SKEW or sharpness(angle) < 1.05 * sharpness(0):
+        return view
+    rows, columns = grey.shape
+    forth = cv2.getRotationMatrix2D((columns / 2, rows / 2), angle, 1)
+    paper = ground_color(view.pixels)[0].tolist()
+    pixels = cv2.warpAffine(view.pixels, forth, (columns, rows), flags=cv2.INTER_CUBIC, borderValue=paper)
+    return view.then(pixels, cv2.invertAffineTransform(forth))
