@@ -44,8 +44,8 @@ def test_a_legacy_workbook_gives_its_stored_values(xls):
 
 
 @needs_libreoffice
-def test_an_open_document_presentation_does_too():
-    (found,) = result(converted(slide_with_chart(), file_types.ODP), "a.odp").charts
+def test_a_presentation_that_libreoffice_saved_does_too():
+    (found,) = result(converted(slide_with_chart(), file_types.PPTX), "a.pptx").charts
     assert (found.page, pairs(found)) == (1, NORTH)
 
 
@@ -94,7 +94,26 @@ def test_a_linked_picture_is_not_fetched():
         kind = document.part.rels[blip.attrib.pop(qn("r:embed"))].reltype
         address = f"http://127.0.0.1:{server.server_port}/a.png"
         blip.set(qn("r:link"), document.part.relate_to(address, kind, is_external=True))
-        outcomes = [result(converted(saved(document), kind)) for kind in (file_types.ODT, file_types.DOC)]
-        outcomes.append(result(rb'{\rtf1{\field{\*\fldinst INCLUDEPICTURE "%b" \\d}{\fldrslt}}}' % address.encode()))
+        outcome = result(converted(converted(saved(document), file_types.ODT), file_types.DOC))
         server.shutdown()
-    assert ([outcome.status for outcome in outcomes], requests) == (["done"] * 3, [])
+    assert (outcome.status, requests) == ("done", [])
+
+
+@needs_libreoffice
+def test_a_formula_cannot_read_another_file(tmp_path):
+    (other := tmp_path / "other.csv").write_text("4242\n")
+    address = other.as_uri()
+    rows = [["", "v"], ["a", "=1+1"], ["b", f"='{address}'#$other.A1"], ["c", f'=VALUE(_xlfn.WEBSERVICE("{address}"))']]
+    (found,) = result(excel([*rows, ["d", f"=INDIRECT(\"'{address}'#$other.A1\")"]])).charts
+    assert (pairs(found)[0], 4242 in dict(pairs(found)).values()) == (("a", 2), False)
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("kind", [file_types.PPT, file_types.DOC], ids=["ppt", "doc"])
+def test_pictures_in_legacy_files_are_found(kind, monkeypatch):
+    shapes = []
+    monkeypatch.setattr("chartloom.reading.figures.read_picture", lambda pixels: shapes.append(pixels.shape) or [])
+    document = deck() if kind is file_types.PPT else docx.Document()
+    holder = document.slides[0].shapes if kind is file_types.PPT else document
+    holder.add_picture(io.BytesIO(swatch()), 900_000, 900_000)
+    assert (result(converted(saved(document), kind)).status, shapes) == ("done", [(40, 60, 3)])

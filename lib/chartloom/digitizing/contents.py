@@ -99,7 +99,7 @@ def _read_office(data: bytes, options: ReadOptions, budget: Budget) -> Contents:
     in_part: dict[str, list[FoundChart]] = {}  # a picture that many slides show is read once
     for section, placement in placed:
         part = placement.part
-        with contents.piece(f"{section.name}, {part}"):
+        with contents.piece(section.name if placement.kind == "chart" else f"{section.name}, {part}"):
             if placement.kind == "chart":
                 in_part[part] = [document.chart(placement)]
             elif part not in in_part:

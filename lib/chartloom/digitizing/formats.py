@@ -12,6 +12,7 @@ from typing import Literal
 
 from chartloom.chart import Chart, Point
 from chartloom.chart.bubble import Bubble
+from chartloom.chart.numbers import format_number
 from chartloom.chart.slots import category_slots, slots_of
 from chartloom.code.axis_names import axis_name
 from chartloom.digitizing.records import chart_record, echarts_of, point_records, simvec_of
@@ -65,11 +66,10 @@ def _grid(chart: Chart) -> list[list[str]]:
 def _cell(point: Point | None) -> str:
     if point is None:
         return ""
+    value, *ends = ("" if each is None else format_number(each) for each in (point.y, point.y_low, point.y_high))
     if isinstance(point, Bubble):
-        return f"{_number(point.y)} (size {_number(point.size)})"
-    if point.y_low is None and point.y_high is None:
-        return _number(point.y)
-    return f"{_number(point.y)} [{_number(point.y_low)}, {_number(point.y_high)}]"
+        return f"{value} (size {format_number(point.size)})"
+    return f"{value} [{', '.join(ends)}]" if any(ends) else value
 
 
 def _aligned(grid: list[list[str]]) -> Iterator[str]:

@@ -45,11 +45,12 @@ DOCX = FileType("a Word document", "docx docm dotx dotm", "office")
 PPT = FileType("a legacy PowerPoint presentation", "ppt pps pot", "legacy")
 XLS = FileType("a legacy Excel workbook", "xls xlt", "legacy")
 DOC = FileType("a legacy Word document", "doc dot", "legacy")
-XLSB = FileType("a binary Excel workbook", "xlsb", "legacy")
-RTF = FileType("an RTF document", "rtf", "legacy")
-ODP = FileType("an OpenDocument presentation", "odp otp", "legacy")
-ODS = FileType("an OpenDocument spreadsheet", "ods ots", "legacy")
-ODT = FileType("an OpenDocument text", "odt ott", "legacy")
+# LibreOffice could open the next five, but would pull in any picture on this machine that they link to.
+XLSB = FileType("a binary Excel workbook", "xlsb")
+RTF = FileType("an RTF document", "rtf")
+ODP = FileType("an OpenDocument presentation", "odp otp")
+ODS = FileType("an OpenDocument spreadsheet", "ods ots")
+ODT = FileType("an OpenDocument text", "odt ott")
 LOCKED_OFFICE = FileType("an encrypted Office file", f"{PPTX.extensions} {XLSX.extensions} {DOCX.extensions}", "office")
 COMPOUND = FileType("a compound file that holds no Office document", "msg db")
 GZIP = FileType("a gzip file", "gz")
@@ -58,10 +59,7 @@ XML = FileType("an XML file", "xml")
 TEXT = FileType("a text file", "txt")
 UNKNOWN = FileType("a file of unknown type", "bin")
 
-_READABLE = (
-    *(PDF, SVG, PNG, JPEG, WEBP, GIF, BMP, TIFF, EMF, WMF, ZIP),
-    *(PPTX, XLSX, DOCX, PPT, XLS, DOC, XLSB, RTF, ODP, ODS, ODT),
-)
+_READABLE = (PDF, SVG, PNG, JPEG, WEBP, GIF, BMP, TIFF, EMF, WMF, ZIP, PPTX, XLSX, DOCX, PPT, XLS, DOC)
 _SIGNATURES = {
     rb"\x89PNG\r\n\x1a\n": PNG,
     rb"\xff\xd8\xff": JPEG,

@@ -108,6 +108,12 @@ def test_without_libreoffice_such_formulas_are_not_passed_off_as_zeros(monkeypat
     assert "never calculated" in found.reason
 
 
+def test_a_sheet_stuffed_with_other_tags_is_refused():
+    stuffed = b"<a/>" * 2**21 + b"<sheetData>"
+    found = only_chart(edited(without_cache(excel()), "sheet1.xml", lambda xml: xml.replace(b"<sheetData>", stuffed)))
+    assert (found.status, "more between its rows" in found.reason) == ("unreadable", True)
+
+
 @pytest.mark.parametrize("data", [excel(), without_cache(excel())], ids=["stored", "cells"])
 def test_a_chart_past_the_limit_of_points_is_refused(data):
     (found,) = result(data, chart_points=4).charts

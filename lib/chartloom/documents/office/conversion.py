@@ -5,40 +5,23 @@ from __future__ import annotations
 from io import BytesIO
 
 from chartloom.documents.archives import Archive, Budget
-from chartloom.documents.file_types import (
-    DOC,
-    DOCX,
-    LOCKED_OFFICE,
-    ODP,
-    ODS,
-    ODT,
-    PPT,
-    PPTX,
-    RTF,
-    XLS,
-    XLSB,
-    XLSX,
-    FileType,
-    identify,
-)
+from chartloom.documents.file_types import DOC, DOCX, LOCKED_OFFICE, PPT, PPTX, XLS, XLSX, FileType, identify
 from chartloom.documents.libreoffice import convert
 from chartloom.errors import InputError
 
-_MODERN = {PPT: PPTX, ODP: PPTX, XLS: XLSX, XLSB: XLSX, ODS: XLSX, DOC: DOCX, ODT: DOCX, RTF: DOCX}
+_MODERN = {PPT: PPTX, XLS: XLSX, DOC: DOCX}
 _EXCEL_DEFAULT_PASSWORD = "VelvetSweatshop"  # from the format's specification: such files open without a prompt
 
 
 def as_package(data: bytes, budget: Budget, password: str | None) -> tuple[bytes, FileType]:
     file_type = identify(data)
-    if file_type in (LOCKED_OFFICE, PPT, XLS, DOC):
+    if file_type in (LOCKED_OFFICE, *_MODERN):
         data = _decrypted(data, password, must_be_locked=file_type is LOCKED_OFFICE)
         file_type = identify(data)
     if modern := _MODERN.get(file_type):
-        if file_type in (ODP, ODS, ODT, XLSB):
-            _check_zip(data, budget)
         (converted,) = convert([(data, file_type)], modern, budget.limits)
         if converted is None:
-            raise InputError(f"truncated, damaged or encrypted: LibreOffice could not open it as {file_type.name}")
+            raise InputError(f"truncated or damaged: LibreOffice could not open it as {file_type.name}")
         return converted, modern
     if file_type not in (PPTX, XLSX, DOCX):
         raise InputError(f"it holds {file_type.name}, not an Office document")

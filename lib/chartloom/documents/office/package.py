@@ -18,6 +18,7 @@ from chartloom.errors import InputError
 
 _PARSER_OPTIONS: dict[str, Any] = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
 _CHUNK_BYTES = 65_536
+_LONGEST_ELEMENT = 4 * 2**20  # bytes; a row that uses every column takes about a quarter of it
 
 
 class Link(NamedTuple):
@@ -55,12 +56,18 @@ class Package:
     def stream(self, part: str, *names: str) -> Iterator[Node]:
         """The named elements of a long part, each valid until the next. Limits count only what is reached."""
         parser = etree.XMLPullParser(tag=[f"{{*}}{name}" for name in names], **_PARSER_OPTIONS)
+        pending = 0
         with _parsing(part):
             for chunk in self._chunks(part):
+                if (pending := pending + len(chunk)) > _LONGEST_ELEMENT:
+                    raise InputError(f"damaged Office file: {part} holds more between its rows than a sheet can")
                 parser.feed(chunk)
                 for _, node in cast(Iterator[tuple[str, Node]], parser.read_events()):
                     yield node
+                    pending = 0
                     node.clear()
+                    if (parent := node.getparent()) is not None:
+                        del parent[: parent.index(node)]
             parser.close()
 
     def links(self, part: str) -> dict[str, Link]:

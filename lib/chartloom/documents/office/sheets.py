@@ -34,9 +34,10 @@ class Sheet:
     """Rows and columns count from 1."""
 
     def __init__(self, package: Package, part: str) -> None:
-        self._nodes: Iterator[Node] = package.stream(part, "sheetFormatPr", "col", "row")
+        self._nodes: Iterator[Node] = package.stream(part, "sheetFormatPr", "col", "row", "sheetData")
         self._failure: InputError | None = None
         self._reached = 0
+        self._finished = False
         self._rows: list[int] = []
         self._cells: dict[int, dict[int, StoredCell]] = {}
         self._heights: dict[int, float] = {}
@@ -71,19 +72,21 @@ class Sheet:
         return (column - 1) * self._width + wider, (row - 1) * self._height + taller
 
     def _reach(self, row: int) -> None:
-        while self._reached < row:
+        while self._reached < row and not self._finished:
             if self._failure:  # a stream that has failed looks finished, which would pass for empty cells
                 raise self._failure
             try:
-                node = next(self._nodes, None)
+                self._take(next(self._nodes, None))
             except InputError as error:
                 self._failure = error
                 raise
-            if node is None:
-                return
-            self._take(node)
 
-    def _take(self, node: Node) -> None:
+    def _take(self, node: Node | None) -> None:
+        if node is None or name_of(node) == "sheetData":
+            self._finished = True
+            return
+        if len(self._rows) >= LAST_ROW or len(self._columns) > LAST_COLUMN:
+            raise InputError("damaged Office file: a sheet has more rows or columns than a sheet can")
         hidden = is_true(node.get("hidden"))
         match name_of(node):
             case "sheetFormatPr":
