@@ -10,6 +10,7 @@ from importlib.metadata import requires
 from pathlib import Path
 
 from packaging.requirements import Requirement
+
 from run_output import rows_of
 
 PROJECT = Path(__file__).parent.parent

@@ -8,16 +8,17 @@ import signal
 import sys
 from collections import Counter
 from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
-from drawn_documents import archive, report, workbook
-from run_output import is_running, names_in, rows_of, wait_until
 
 from chartloom.storage import locate
 from chartloom.storage.provenance import load_run_info
 from chartloom.storage.run_folder import LEDGER
 from chartloom.storage.tables import table_parts
+from drawn_documents import archive, report, workbook
+from run_output import is_running, names_in, rows_of, wait_until
 
 
 def values_by_file(dest):
@@ -107,16 +108,17 @@ def test_after_a_kill_a_stop_and_a_rival_each_file_is_in_s3_exactly_once(chartlo
         (source / name).write_bytes(workbook(*values))
     arguments = "digitize", source, "--out", dest
 
-    first = chartloom.start(*arguments, "--workers", 1, RAY_TMPDIR="/tmp")
+    first = chartloom.start(*arguments, "--workers", 1)
     wait_until(lambda: load_run_info(dest))
     assert "another run is writing" in chartloom(*arguments, status=1).stderr
     wait_until(lambda: table_parts(dest, LEDGER))
     descendants = psutil.Process(first.pid).children(recursive=True)
-    scratch = re.search(r"--log_dir=(/tmp/chartloom-\w+)", " ".join(descendants[0].cmdline()))[1]
+    commands = " ".join(word for child in psutil.Process(first.pid).children() for word in child.cmdline())
+    scratch = Path(re.search(r"--log_dir=(\S+)/session_", commands)[1])
     first.kill()
     first.wait()
-    wait_until(lambda: not any(map(is_running, descendants)), 60)
-    shutil.rmtree(scratch, ignore_errors=True)
+    wait_until(lambda: not any(map(is_running, descendants)), 30)
+    assert not scratch.exists()
     assert "was killed" in chartloom("export", dest, "--to", tmp_path / "all.csv", status=1).stderr
 
     saved = len(table_parts(dest, LEDGER))
@@ -151,7 +153,7 @@ def test_a_private_ray_on_one_core_is_quiet_and_leaves_nothing(chartloom, tmp_pa
     assert addresses
     assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     assert not any(home.iterdir())
-    assert all(line.endswith("waiting for the workers") for line in result.stderr.splitlines())
+    assert all(" of 1 files" in line for line in result.stderr.splitlines())
     assert "Started a local Ray" in (dest / "_chartloom/ray.log").read_text()
     assert json.loads((dest / "run.json").read_text())["counts"]["rows"] == {"charts": 0, "points": 0, "files": 1}
     assert_tables_open_elsewhere(dest, tmp_path / "cache")

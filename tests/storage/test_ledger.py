@@ -2,13 +2,13 @@ from itertools import count
 
 import pyarrow as pa
 import pytest
-from run_output import names_in, rows_of
 
 from chartloom.errors import SetupError
 from chartloom.storage import locate
 from chartloom.storage.ledger import Ledger, Record
 from chartloom.storage.local import LocalPath
 from chartloom.storage.tables import table_parts
+from run_output import names_in, rows_of
 
 SCHEMA = pa.schema({"input": pa.string(), "version": pa.string()})
 SCHEMAS = {"left": SCHEMA, "right": SCHEMA}

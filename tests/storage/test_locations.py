@@ -2,10 +2,10 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from run_output import names_in
 
 from chartloom.errors import SetupError
 from chartloom.storage import locate
+from run_output import names_in
 
 
 def test_a_file_is_written_listed_read_and_deleted(folder):

@@ -6,14 +6,17 @@ import os
 import shutil
 import site
 import socket
+import subprocess
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_hex
 from tempfile import mkdtemp
 from urllib.parse import urlsplit
+
+import psutil
 
 from chartloom.errors import SetupError
 
@@ -28,6 +31,7 @@ _QUIET = {
 }
 _OBJECT_STORE_BYTES_PER_CPU = 256 * 2**20
 _CONNECT_SECONDS = 10
+_UNDERTAKER = 'read line; scratch=$1; shift; kill -s KILL "$@"; sleep 5; rm -rf -- "$scratch"'
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,7 @@ def private_ray(cpus: int | None = None) -> Iterator[Cluster]:
         AuthenticationTokenLoader.instance().reset_cache()  # of any Ray that this process used before
         ray_constants.ENABLE_RAY_CLUSTER = False  # it was read on import, which may have come earlier
         cpus = cpus or max(1, min(int(get_num_cpus()), _allowed_cpus()))
+        older = set(psutil.Process().children(recursive=True))
         try:
             with _environment(scratch_home):
                 ray.init(
@@ -82,11 +87,31 @@ def private_ray(cpus: int | None = None) -> Iterator[Cluster]:
                     include_dashboard=False,
                     _temp_dir=str(scratch),
                 )
-            yield Cluster(cpus, home)
+            with _undertaker(scratch, older):
+                yield Cluster(cpus, home)
         finally:
             ray.shutdown()
             AuthenticationTokenLoader.instance().reset_cache()
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def _undertaker(scratch: Path, older: set[psutil.Process]) -> Iterator[None]:
+    """Clears up if this process is killed. Most of Ray ends with it, but the agents and the scratch folder do not."""
+    agents = []
+    for process in set(psutil.Process().children(recursive=True)) - older:
+        with suppress(psutil.Error):
+            if any(word.endswith("Agent") for word in process.cmdline()[:1]):
+                agents.append(str(process.pid))
+    command = ["/bin/sh", "-c", _UNDERTAKER, "sh", str(scratch), *agents]
+    silent = subprocess.DEVNULL
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=silent, stderr=silent, start_new_session=True
+    ) as shell:
+        try:
+            yield
+        finally:
+            shell.kill()
 
 
 def _allowed_cpus() -> int:

@@ -38,6 +38,10 @@ class Dispatcher:
         self._assemblies: dict[str, _Assembly] = {}
         self._recent: deque[tuple[float, int]] = deque()  # when each batch came back, and its length
 
+    @property
+    def in_pieces(self) -> float:
+        return sum(len(assembly.outcomes) / assembly.pieces for assembly in self._assemblies.values())
+
     def is_drained(self) -> bool:
         return self._plan.is_listed() and not (self._plan.waiting or self._pieces or self._batches)
 

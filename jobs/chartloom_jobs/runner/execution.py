@@ -40,7 +40,7 @@ def execute(job: Job, dest: Location, plan: Plan, writer: Writer) -> int:
         try:
             while not (drained := dispatcher.is_drained()):
                 writer.add(dispatcher.advance(_TICK_SECONDS))
-                meter.update(writer.statuses, plan.wanted, plan.is_listed())
+                meter.update(writer.statuses, dispatcher.in_pieces, plan.wanted, plan.is_listed())
                 check_stop()
             writer.finish()
         finally:

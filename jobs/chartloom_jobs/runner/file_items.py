@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 from hashlib import blake2b, file_digest
 from pathlib import Path
@@ -10,6 +12,8 @@ from chartloom.storage import Location, locate
 from chartloom.storage.listing import list_files
 from chartloom.storage.local import LocalPath
 from chartloom_jobs.runner.job import Item
+
+_SPELLED_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
 
 
 def file_items(sources: Sequence[str], dest: Location) -> Iterator[Item]:
@@ -36,9 +40,17 @@ def same_content(item: Item, digest: str) -> bool:
         return False
 
 
+def file_of(key: str) -> Location:
+    """The file that an item's key names. In a key, the bytes of a local name that are not UTF-8 are spelled out."""
+    if key.startswith("s3://") or os.path.lexists(key):
+        return locate(key)
+    return LocalPath(os.fsdecode(_SPELLED_BYTE.sub(lambda match: bytes([int(match[1], 16)]), key.encode())))
+
+
 def file_exists(key: str) -> bool:
     try:
-        return locate(key).entry() is not None
+        file = file_of(key)
+        return file.entry() is not None or (isinstance(file, LocalPath) and Path(file.path).is_symlink())
     except OSError:  # in doubt, its rows stay
         return True
 

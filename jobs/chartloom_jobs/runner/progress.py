@@ -43,22 +43,19 @@ class Meter:
         if terminal.isatty():
             self._bar.start()
 
-    def update(self, statuses: Mapping[str, int], total: int, is_final: bool) -> None:
+    def update(self, statuses: Mapping[str, int], in_pieces: float, total: int, is_final: bool) -> None:
+        """`in_pieces` adds up the finished shares of split items, so that one long document shows progress too."""
         done, now = sum(statuses.values()), time.monotonic()
-        if not done:  # start-up is no part of the rate
-            self._started = now - 1
-        rate = done / (now - self._started)
+        rate = (done + in_pieces) / (now - self._started)
         facts = [f"{done:,} of {total:,}{'' if is_final else '+'} {self._unit}"]
         if failed := statuses.get("failed"):
             facts.append(f"{failed:,} failed")
-        if not done:
-            facts.append("waiting for the workers")
-        else:
+        if rate:
             facts.append(f"{rate:,.{1 if rate >= 1 else 3}f}/s")
-        if done and is_final:
-            facts.append(f"{timedelta(seconds=round((total - done) / rate))} left")
+        if rate and is_final:
+            facts.append(f"{timedelta(seconds=round((total - done - in_pieces) / rate))} left")
         if self._terminal.isatty():
-            self._bar.update(self._task, description=", ".join(facts), completed=done, total=total)
+            self._bar.update(self._task, description=", ".join(facts), completed=done + in_pieces, total=total)
         elif now - self._printed > _LINE_SECONDS:
             self._printed = now
             print(", ".join(facts), file=self._terminal, flush=True)

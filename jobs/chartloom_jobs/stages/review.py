@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from chartloom.digitizing.files import ReadOptions
 from chartloom.errors import SetupError
-from chartloom.storage import Location, locate
+from chartloom.storage import Location
+from chartloom_jobs.runner.file_items import file_of
 from chartloom_jobs.runner.isolation import Isolated
 from chartloom_jobs.runner.job import Counts
 
@@ -31,6 +32,6 @@ def _originals(places: Sequence[Place], options: ReadOptions) -> list[Original |
     from chartloom.digitizing.originals import originals
 
     try:
-        return originals(locate(places[0].input).read_bytes(), places, options)
+        return originals(file_of(places[0].input).read_bytes(), places, options)
     except (OSError, SetupError):  # the rows of an earlier source may outlive the access to it
         return [None] * len(places)

@@ -40,5 +40,7 @@ def open_part(part: Location) -> pq.ParquetFile:
 
 def write_part(part: Location, rows: pa.Table) -> None:
     sink = pa.BufferOutputStream()
-    pq.write_table(rows, sink, compression="zstd")
+    with pq.ParquetWriter(sink, rows.schema, compression="zstd") as writer:
+        if len(rows):  # Hugging Face's `datasets` cannot read a row group of no rows
+            writer.write_table(rows)
     part.write_bytes(sink.getvalue().to_pybytes())

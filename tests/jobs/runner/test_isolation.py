@@ -3,13 +3,13 @@ import subprocess
 import sys
 from contextlib import closing
 
-import faults
 import psutil
 import pytest
-from run_output import is_running, wait_until
 
+import faults
 from chartloom.errors import InputError, SetupError
 from chartloom_jobs.runner.isolation import ChildLostError, Isolated
+from run_output import is_running, wait_until
 
 
 @pytest.fixture(scope="module")

@@ -3,11 +3,10 @@
 import json
 from dataclasses import replace
 
-import faults
 import pyarrow as pa
 import pytest
-from run_output import names_in, rows_of
 
+import faults
 from chartloom.errors import SetupError
 from chartloom.storage import locate
 from chartloom.storage.provenance import load_run_info
@@ -15,6 +14,7 @@ from chartloom.storage.tables import table_parts
 from chartloom_jobs.runner.config import JobConfig
 from chartloom_jobs.runner.job import Item, Job, Stage
 from chartloom_jobs.runner.run import run
+from run_output import names_in, rows_of
 
 
 def merge(outcomes):

@@ -1,12 +1,12 @@
-import faults
 import pytest
-from drawn_documents import archive, report, workbook
 
+import faults
 from chartloom.digitizing.files import ReadOptions, read_file
 from chartloom.digitizing.tables import to_tables
 from chartloom.storage import locate
 from chartloom_jobs.runner.job import Item, Split, Task
 from chartloom_jobs.stages.read_files import ReadFiles, merge_pieces
+from drawn_documents import archive, report, workbook
 
 
 @pytest.fixture(scope="module")
