@@ -15,7 +15,7 @@ from chartloom.reading import checks
 from chartloom.reading.doubts import REAL, SLIGHT, Doubt, quoted
 from chartloom.reading.hidden import add_unseen_bars, widen_hidden_edges
 from chartloom.reading.layout.categories import find_labels
-from chartloom.reading.layout.legends import Legend, LegendEntry
+from chartloom.reading.layout.legends import Legend, LegendEntry, is_unmistakable
 from chartloom.reading.layout.plots import Plot
 from chartloom.reading.layout.rulers import Ruler
 from chartloom.reading.layout.scales import Scale
@@ -106,7 +106,7 @@ def _match_legend(traces: list[Trace], legends: Sequence[Legend], own: Sequence[
             matched = [legend for legend in option if any(entry not in unmatched for entry in legend.entries)]
             missing = [entry for legend in matched for entry in legend.entries if entry in unmatched]
             return matched[0], named, missing if option[0] in own else []
-    return None, traces, [entry for legend in own for entry in legend.entries if len(legend.entries) > 1]
+    return None, traces, [entry for legend in own for entry in legend.entries if is_unmistakable(legend)]
 
 
 def _measure(traces: Sequence[Trace], marks: Marks, rulers: Sequence[Ruler], implied: Scale | None, em: float, pixel: float) -> None:

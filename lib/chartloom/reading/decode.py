@@ -8,11 +8,12 @@ from statistics import median
 
 from chartloom.reading.cartesian import read_plot
 from chartloom.reading.layout.bare_plots import find_bare_plots
-from chartloom.reading.layout.legends import Legend, find_legends
+from chartloom.reading.layout.legends import Legend, choose_legends, is_unmistakable, legend_candidates
 from chartloom.reading.layout.plots import Plot, find_plots
 from chartloom.reading.layout.rulers import find_rulers
 from chartloom.reading.layout.rules import find_rules
 from chartloom.reading.layout.titles import chart_title, find_caption, wording
+from chartloom.reading.marks.ribbons import with_ribbons_as_lines
 from chartloom.reading.marks.slices import find_pies
 from chartloom.reading.pies import read_pie
 from chartloom.reading.reading import Reading
@@ -27,19 +28,22 @@ def decode(scene: Scene) -> list[Reading]:
     if not scene.texts or not scene.shapes:
         return []
     em = median(text.size for text in scene.texts)
-    rulers = find_rulers(scene.texts)
+    scene = scene if scene.pixel else with_ribbons_as_lines(scene, em)
+    candidates = legend_candidates(scene)
+    keyed = {text for legend in candidates if is_unmistakable(legend) for text in legend.texts}
+    rulers = find_rulers([text for text in scene.texts if text not in keyed])
     plots = find_plots(scene, rulers, find_rules(scene, em)) if rulers else []
     pies = find_pies(scene.shapes, em, scene.pixel)
     founded = [plot for plot in plots if plot.ruled or len(plot.rulers) > 1 or len(plot.rulers[0].ticks) > 3]
     founded = [plot for plot in founded if not any(pie.box.shared_area(plot.box) > 0.5 * pie.box.area for pie in pies)]
     ticks = {tick.text for plot in founded for ruler in plot.rulers for tick in ruler.ticks}
     areas = [plot.box for plot in founded if len(plot.rulers) > 1 or plot.rulers[0].snapped or plot is founded[0]]
-    legends = find_legends(scene, ticks, areas)
+    legends = choose_legends(candidates, ticks, areas, scene)
     taken: set[Text | Shape] = {part for legend in legends for part in (*legend.texts, *legend.shapes)}
     readings: list[Reading] = []
 
-    def accept(reading: Reading | None) -> None:
-        if reading is not None and not _is_table(reading, scene):
+    def accept(reading: Reading | None, plot: Plot | None = None) -> None:
+        if reading is not None and not _is_table(reading, plot, scene):
             readings.append(reading)
             taken.update(reading.parts)
 
@@ -48,7 +52,7 @@ def decode(scene: Scene) -> list[Reading]:
             rivals = [area for area in areas if not _overlaps(area, plot.box)] + [reading.plot for reading in readings]
             near = _near(legends, plot.box)
             own = [legend for legend in near if all(legend.box.distance(plot.box) <= legend.box.distance(rival) for rival in rivals)]
-            accept(read_plot(scene, plot, near, own, taken))
+            accept(read_plot(scene, plot, near, own, taken), plot)
 
     for pie in pies:
         accept(read_pie(scene, pie, _near(legends, pie.box), taken))
@@ -74,16 +78,25 @@ def _overlaps(first: Box, second: Box) -> bool:
     return first.shared_area(second) > _OVERLAP * min(first.area, second.area)
 
 
-def _is_table(reading: Reading, scene: Scene) -> bool:
+def _is_table(reading: Reading, plot: Plot | None, scene: Scene) -> bool:
     """Shaded cells and a column of years can pass for bars and an axis, but their text explains nothing."""
-    if reading.kind == "pie":
+    if plot is None:
         return False
     loose = [text for text in scene.texts if text not in reading.parts and reading.plot.holds(*text.box.center)]
     data = [datum for trace in reading.traces for datum in trace.data]
-    if sum(datum.printed is not None for datum in data) >= max(3, 0.6 * len(data)):
+    printed = sum(datum.printed is not None for datum in data)
+    if not plot.rulers:
+        return printed < max(3, 0.6 * len(data)) and printed < len(data) or len(loose) > 2 * printed + 4
+    if printed >= max(3, 0.6 * len(data)) and len(loose) < printed:
         return False
-    wordy = sum(text.box.area for text in loose) / (reading.plot.area or 1)
-    return wordy > _WORDY or (wordy > _WORDY / 4 and len(loose) > max(len(data), 5) and reading.kind not in ("line", "scatter", "combo"))
+    if not any(ruler.snapped or ruler.is_regular for ruler in plot.rulers):
+        return True
+    ruler = plot.rulers[0]
+    rows = [sum(abs(text.box.mid(ruler.dim) - tick.text.box.mid(ruler.dim)) < 0.25 * ruler.em for text in loose) for tick in ruler.ticks]
+    if not ruler.snapped and sum(map(bool, rows)) > 0.7 * len(rows) and sum(rows) > 0.5 * len(loose):
+        return True
+    wordy = sum(text.box.area for text in loose if text.angle % 90 == 0) / (reading.plot.area or 1)
+    return wordy > (_WORDY if any(ruler.snapped for ruler in plot.rulers) else _WORDY / 2.5)
 
 
 def _add_titles(reading: Reading, texts: Sequence[Text], readings: Sequence[Reading]) -> None:

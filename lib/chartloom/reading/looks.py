@@ -26,7 +26,7 @@ def shown(paint: Paint) -> Color:
 
 
 def is_grey(color: Color) -> bool:
-    return max(color) - min(color) <= 24
+    return max(color) - min(color) <= 34
 
 
 def tint_distance(first: Color, second: Color) -> float:

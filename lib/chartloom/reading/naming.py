@@ -57,11 +57,16 @@ def name_from_legend(traces: Sequence[Trace], entries: Sequence[LegendEntry], pi
     costs = {(i, j): key_distance(trace, entry) for i, trace in enumerate(traces) for j, entry in enumerate(entries)}
     # Of two equally good matches, a longer series is the likelier, and keys follow the painting order.
     ranked = [(cost + 4 / (1 + _size(traces[i])) + 1e-3 * (i + j), i, j) for (i, j), cost in costs.items() if cost <= limit]
-    owners = dict(cheapest_pairs(ranked))
+    owners = dict(_best_pairs(ranked, limit) if pixel and len(ranked) > 1 else cheapest_pairs(ranked))
     for cost, i, j in sorted(ranked):  # several shades of one series
         kin = [traces[k].mark for k, entry in owners.items() if entry == j]
         if i not in owners and traces[i].mark in kin and traces[i].mark in ("bar", "scatter") and cost <= (limit if pixel else SAME):
             owners[i] = j
+    for i, j in owners.items():
+        if traces[i].edge and entries[j].look.stroked:  # the lines are the data, and the shading between them is not
+            traces[i].mark, traces[i].stacked, traces[i].floor = "line", False, None
+            for datum in traces[i].data:
+                datum.start = None
     named = [
         replace(merged(own), name=entry.name)
         for j, entry in enumerate(entries)
@@ -69,6 +74,16 @@ def name_from_legend(traces: Sequence[Trace], entries: Sequence[LegendEntry], pi
     ]
     unnamed = [trace for i, trace in enumerate(traces) if i not in owners]
     return named + unnamed, [entry for j, entry in enumerate(entries) if j not in owners.values()]
+
+
+def _best_pairs(costs: Sequence[tuple[float, int, int]], limit: float) -> list[tuple[int, int]]:
+    """Colours from a picture are all a little off, so the matching that is best overall beats the greedy one."""
+    from scipy.optimize import linear_sum_assignment
+
+    gains = np.zeros((max(i for _, i, _ in costs) + 1, max(j for _, _, j in costs) + 1))
+    for cost, i, j in costs:
+        gains[i, j] = (limit + 10) ** 2 - cost**2
+    return [(int(i), int(j)) for i, j in zip(*linear_sum_assignment(gains, maximize=True), strict=True) if gains[i, j] > 0]
 
 
 def _size(trace: Trace) -> int:

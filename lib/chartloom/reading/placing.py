@@ -21,7 +21,7 @@ from chartloom.reading.layout.rulers import Ruler
 from chartloom.reading.layout.sequences import fill_in
 from chartloom.reading.marks.sampling import choose_points, sample_freely
 from chartloom.reading.marks.traces import Datum, Trace
-from chartloom.reading.precision import position_error, tidy
+from chartloom.reading.precision import DRIFT, position_error, tidy
 from chartloom.scene import Box, Text
 
 _ON_LABEL = 0.3  # periods between a mark and the label that it stands on
@@ -57,6 +57,7 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
         if bars and _touch(bars, period, dim):
             for trace in bars:
                 trace.mark = "histogram"
+                trace.data = [datum for datum in trace.data if datum.box.size(1 - dim) > 1e-3 * plot.em]
         _place_on_ruler(traces, ruler, plot, pixel)
         return Placement(ruler.scale.kind, labels, ruler)
     return _place_on_labels(traces, labels, places, period, plot, dim, pixel)
@@ -195,7 +196,7 @@ def _place_on_ruler(traces: Sequence[Trace], ruler: Ruler, plot: Plot, pixel: fl
                 day = first if abs(fractional_year(first) - value) <= slack else day
                 datum.x, datum.x_value = day.isoformat(), fractional_year(day)
             continue
-        for datum, value in zip(trace.data, tidy(values, errors), strict=True):
+        for datum, value in zip(trace.data, tidy(values, errors, 0 if pixel else DRIFT), strict=True):
             name = names.get(value, "")
             datum.x, datum.x_value = name if name.endswith(("*", "%")) else format_number(value), value
 

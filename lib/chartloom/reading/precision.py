@@ -10,9 +10,10 @@ import numpy as np
 from chartloom.chart.numbers import round_to
 from chartloom.reading.layout.rulers import Ruler
 
-_VECTOR_ERROR = 0.002  # text heights: files round their coordinates
+_VECTOR_ERROR = 0.004  # text heights: files round their coordinates
 _UNSNAPPED_ERROR = 0.08  # text heights: the middle of a label only approximates its tick
 _PIXEL_ERROR = 0.6
+DRIFT = 15  # errors: half a pixel of a screen layout
 _COINCIDENCE = 1e-3  # the chance below which round values are no accident
 
 
@@ -24,16 +25,22 @@ def position_error(ruler: Ruler | None, em: float, pixel: float) -> float:
     return max(floor_, 2 * ruler.misfit, 0 if ruler.snapped else _UNSNAPPED_ERROR * em)
 
 
-def tidy(values: Sequence[float], errors: Sequence[float]) -> list[float]:
-    """Round to the digits that the errors allow, or further where all the values are plainly rounder than that."""
+def tidy(values: Sequence[float], errors: Sequence[float], drift: float = 0.0) -> list[float]:
+    """Round to the digits that the errors allow, or further where all the values are plainly rounder than that.
+
+    `drift` is how many errors all the values may be off together, as when a file rounds the place of its axis.
+    """
     if not values or min(errors) <= 0:
         return list(values)
     measured, slack = np.array(values), np.array(errors)
     finest = floor(log10(slack.max()))
-    for power in (finest + 3, finest + 2, finest + 1):
+    for power in range(finest + 4, finest, -1):
         grid = 10.0**power
-        off = np.abs(measured - (measured / grid).round() * grid)
-        chance = float(np.log10(np.minimum(2 * slack / grid, 1))[:200].sum())
-        if (off <= slack).all() and chance < log10(_COINCIDENCE) and np.abs(measured).min(where=np.abs(measured) > slack, initial=grid) >= grid / 2:
+        off = measured - (measured / grid).round() * grid
+        shared = float(np.median(off)) if len(off) > 2 and abs(np.median(off)) <= min(drift * slack.min(), grid / 20) else 0.0
+        chance = float(np.log10(np.minimum(2 * slack / grid, 1))[int(bool(shared)) : 200].sum())
+        if (np.abs(off - shared) <= slack).all() and chance < log10(_COINCIDENCE) and np.ptp(measured) >= grid / 2:
             return [round(value, -power) + 0.0 for value in values]
     return [round_to(value, error) for value, error in zip(values, errors, strict=True)]
+
+

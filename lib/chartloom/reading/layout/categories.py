@@ -140,7 +140,7 @@ def _parted(text: Text, places: Sequence[float], period: float) -> list[Text]:
     """Split text that runs under several marks where each part then sits under one."""
     box, content = text.box, text.content
     under = [place for place in places if box.left - 0.1 * period < place < box.right + 0.1 * period]
-    if len(under) < 2 or box.width < 1.25 * period:
+    if len(under) < 2 or box.width < 1.25 * period or (parse_number(content) and len(content) < 7):
         return [text]
     advance = box.width / len(content)
     breaks = [i for i in range(1, len(content)) if content[i] == " " or (content[i].isupper() and not content[i - 1].isupper() and content[i - 1] != " ")]
@@ -157,7 +157,7 @@ def _parted(text: Text, places: Sequence[float], period: float) -> list[Text]:
         start = cut
     pieces.append((start, len(content)))
     parts = [replace(text, content=content[a:b].strip(), box=box.spanning(0, box.left + a * advance, box.left + b * advance)) for a, b in pieces]
-    centred = all(part.content and abs(part.box.mid(0) - place) < 0.27 * period for part, place in zip(parts, under, strict=True))
+    centred = all(part.content and part.box.width < 1.25 * period and abs(part.box.mid(0) - place) < 0.27 * period for part, place in zip(parts, under, strict=True))
     return parts if centred else [text]
 
 

@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+import numpy as np
+
 from chartloom.chart.numbers import parse_number
 from chartloom.reading.grouping import BoxIndex, linked
 from chartloom.reading.layout.rules import straight_dim
@@ -19,6 +21,7 @@ _KEY_WIDTH = 7.0
 _KEY_HEIGHT = 2.7
 _ROW_PITCH = 3.6
 _COLUMN_GAP = 9.0
+_MOST_ENTRIES = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +63,9 @@ class Legend:
         return [text for entry in self.entries for text in entry.texts]
 
 
-def find_legends(scene: Scene, ticks: Collection[Text], plots: Sequence[Box]) -> list[Legend]:
-    texts = [text for text in scene.texts if text not in ticks and abs(text.angle) < 10]
+def legend_candidates(scene: Scene) -> list[Legend]:
+    """Groups of names that have something key-like beside them, the likeliest first."""
+    texts = [text for text in scene.texts if abs(text.angle) < 10]
     if not texts:
         return []
     largest = max(text.size for text in texts)
@@ -70,17 +74,34 @@ def find_legends(scene: Scene, ticks: Collection[Text], plots: Sequence[Box]) ->
     groups = []
     for after in (False, True):
         entries = [entry for text in texts if (entry := _entry(text, after, small, shapes, others, scene.pixel))]
-        pairs = [(i, j) for i, j in combinations(range(min(len(entries), 400)), 2) if _neighbours(entries[i], entries[j])]
+        pairs = [(i, j) for i, j in combinations(range(min(len(entries), _MOST_ENTRIES)), 2) if _neighbours(entries[i], entries[j])]
         groups += linked(entries, pairs)
+    return [Legend(tuple(_continued(group, texts))) for group in sorted(groups, key=_merit, reverse=True)]
+
+
+def is_unmistakable(legend: Legend) -> bool:
+    """Equal keys in different colours make a legend even of names that count evenly, such as years."""
+    entries = legend.entries
+    em = entries[0].texts[0].size
+    sizes = [(entry.key.width, entry.key.height) for entry in entries]
+    equal = all(abs(width - sizes[0][0]) < 0.25 * em and width > 0.5 * em for width, _ in sizes)
+    return len(entries) > 1 and equal and not entries[0].after and _distinct(entries, SAME) == len(entries)
+
+
+def _distinct(entries: Sequence[LegendEntry], apart: float) -> int:
+    return sum(all(entry.look.distance(other.look) > apart for other in entries[:i]) for i, entry in enumerate(entries))
+
+
+def choose_legends(candidates: Sequence[Legend], ticks: Collection[Text], plots: Sequence[Box], scene: Scene) -> list[Legend]:
     legends: list[Legend] = []
-    used: set[Text | Shape] = set()
-    for group in sorted(groups, key=_merit, reverse=True):
-        if any(part in used for entry in group for part in (*entry.texts, *entry.shapes)):
-            continue
-        legend = _framed(Legend(tuple(_continued(group, texts))), scene)
-        if _is_legend(legend, plots):
-            legends.append(legend)
-            used.update(legend.texts, legend.shapes)
+    used: set[Text | Shape] = set(ticks)
+    for candidate in candidates:
+        entries = tuple(entry for entry in candidate.entries if not used.intersection((*entry.texts, *entry.shapes)))
+        if len(entries) > len(candidate.entries) / 2:
+            legend = _framed(Legend(entries), scene)
+            if _is_legend(legend, plots):
+                legends.append(legend)
+                used.update(legend.texts, legend.shapes)
     return legends
 
 
@@ -164,13 +185,17 @@ def _continued(entries: list[LegendEntry], texts: Sequence[Text]) -> list[Legend
     whole = []
     for entry in by_key.values():
         lines = list(entry.texts)
-        for text in sorted(texts, key=lambda text: text.box.top):
+        for text in sorted(texts, key=lambda text: text.box.left):  # the rest of a name that a wide space has parted
             last = lines[-1]
+            if text not in heads and not entry.after and abs(text.box.mid(1) - last.box.mid(1)) < 0.35 * last.size and 0 <= text.box.left - last.box.right < 1.1 * last.size:
+                lines.append(text)
+        last = lines[0]
+        for text in sorted(texts, key=lambda text: text.box.top):
             pitch = (text.box.mid(1) - last.box.mid(1)) / last.size
             if abs(text.box.left - last.box.left) < 0.35 * last.size and 0.6 < pitch < 1.5 and 0.7 < text.size / last.size < 1.3:
                 if text in heads:
                     break
-                lines.append(text)
+                lines.append(last := text)
         whole.append(replace(entry, texts=tuple(lines)))
     return sorted(whole, key=lambda entry: (round(entry.key.mid(1) / entry.texts[0].size), entry.key.left))
 
@@ -199,12 +224,18 @@ def _is_legend(legend: Legend, plots: Sequence[Box]) -> bool:
         entry = entries[0]
         keyed = entry.look.stroked and entry.key.width > em and entry.key.height < 1.2 * em
         box = legend.box
+        if any(plot.holds(*entry.key.center) != plot.holds(*entry.texts[0].box.center) for plot in plots):
+            return False
         close = any(box.distance(plot) < 3 * em or (box.distance(plot) < 10 * em and min(abs(box.mid(d) - plot.mid(d)) for d in (0, 1)) < 3 * em) for plot in plots)
         return not entry.after and parse_number(entry.name) is None and (bool(legend.frame) or (close and (keyed or outside)))
     widths = [entry.key.width for entry in entries if entry.patch and isinstance(entry.shapes[0], Rect)]
     if widths and max(widths) > min(widths) + 0.1 * em and sum(bool(parse_number(entry.name)) for entry in entries) > len(entries) / 2:
         return False  # short bars with their values
-    distinct = sum(all(entry.look.distance(other.look) > 2 for other in entries[:i]) for i, entry in enumerate(entries))
+    if entries[0].after and not all(entry.look.stroked or entry.key.width < 1.3 * em and abs(entry.key.width - entries[0].key.width) < 0.15 * em for entry in entries):
+        return False  # category labels with their bars
+    distinct = _distinct(entries, 2)
     if all(parse_number(entry.name) for entry in entries) and not legend.frame and not outside:
         return distinct == len(entries) and len({round(entry.key.width / em * 3) for entry in entries}) == 1
-    return distinct > len(entries) / 2 or bool(legend.frame) or (outside and bool(plots) and not entries[0].after)
+    sized = max(entry.key.height for entry in entries) > 1.5 * min(entry.key.height for entry in entries)  # bubbles
+    lined_up = len({round(entry.key.mid(1) / em * 2) for entry in entries}) < len(entries) or np.ptp([entry.key.mid(0) for entry in entries]) < 0.6 * em
+    return bool(lined_up and (distinct > len(entries) / 2 or legend.frame or (outside and sized and not entries[0].after)))

@@ -55,7 +55,7 @@ def find_plots(scene: Scene, rulers: Sequence[Ruler], rules: Sequence[Rule]) -> 
             _attach(owner, ruler, candidate.box if candidate.ruled else None)
         elif not (ruler.snapped and candidate.ruled) and _attach_either_side(ruler, plots, rules):
             continue
-        elif len(ruler.ticks) > 2 or (ruler.snapped and candidate.ruled):
+        elif ruler.is_regular or (ruler.snapped and candidate.ruled and len(ruler.strays) < len(ruler.ticks) / 2):
             plots.append(candidate)
     for ruler in lone:
         _attach_either_side(ruler, plots, rules)
@@ -77,9 +77,10 @@ def _attach_either_side(ruler: Ruler, plots: Sequence[Plot], rules: Sequence[Rul
     return False
 
 
-def _merit(plot: Plot) -> tuple[bool, bool, bool, int, int]:
+def _merit(plot: Plot) -> tuple[bool, bool, bool, bool, int, int]:
     ruler = plot.rulers[0]
-    return plot.ruled, len(ruler.ticks) > 2, ruler.snapped > 0, ruler.dim, len(ruler.ticks)
+    whole = ruler.span[1] - ruler.span[0] > 0.6 * plot.box.size(ruler.dim) and (not ruler.strays or ruler.ticks[0].text.confidence < 1)
+    return plot.ruled, len(ruler.ticks) > 2, ruler.snapped > 0, whole, ruler.dim, len(ruler.ticks)
 
 
 def _side_merit(plot: Plot, rules: Sequence[Rule]) -> tuple[bool, bool, float]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from math import log2
 from statistics import median
 from typing import NamedTuple
 
@@ -69,6 +70,13 @@ class Ruler:
         return float((sum(errors) / len(errors)) ** 0.5)
 
     @property
+    def is_regular(self) -> bool:
+        """Whether the labels are evenly spaced, but for a few that are missing, as a column of figures seldom is."""
+        steps = [(b.position - a.position) / self.step for a, b in pairwise(self.ticks)]
+        even = sum(abs(step - 1) < 0.12 for step in steps) >= 0.6 * len(steps) or self.scale.kind == "log" and all(f"{tick.value:e}".startswith(("1.000", "2.000", "5.000")) for tick in self.ticks)
+        return len(self.ticks) > 2 and even and len(self.strays) <= max(len(self.ticks) / 3, len(self.ticks) > 3)
+
+    @property
     def unit(self) -> str:
         numbers = [parse_number(tick.text.content, self.decimal) for tick in self.ticks]
         return next((unit for unit, _ in Counter(number.unit for number in numbers if number).most_common() if unit), "")
@@ -107,7 +115,9 @@ def find_rulers(texts: Sequence[Text]) -> list[Ruler]:
         if not claims & used and len(ruler.strays) <= len(ruler.ticks) + 1:
             used |= claims
             rulers.append(ruler)
-    return rulers
+    # The first label of the next panel is no stray.
+    others = {(ruler.dim, tick.text) for ruler in rulers if len(ruler.ticks) > 3 for tick in ruler.ticks}
+    return [replace(ruler, strays=tuple(t for t in ruler.strays if (ruler.dim, t) not in others)) for ruler in rulers]
 
 
 def _merit(ruler: Ruler) -> tuple[int, bool, float]:
@@ -196,12 +206,17 @@ def _extend(run: list[Tick], rest: list[Tick], kind: ScaleKind, dim: int) -> Non
             skipped += 1
 
 
+def _digits(value: float) -> int:
+    return len(f"{abs(value):.6e}".partition("e")[0].replace(".", "").rstrip("0"))
+
+
 def _plausible(run: list[Tick], kind: ScaleKind) -> bool:
     values = sorted(tick.value for tick in run)
     if kind == "log":
-        return values[0] > 0 and values[-1] / values[0] >= (10 if len(run) == 2 else 2.5)
+        rounded = all(_digits(value) <= 1 + (len(run) > 4) or log2(value) % 1 == 0 for value in values if value > 0)
+        return rounded and values[0] > 0 and values[-1] / values[0] >= (10 if len(run) == 2 else 2.5)
     steps = [b - a for a, b in pairwise(values)]
-    if min(steps) <= 0:
+    if min(steps) <= 0 or (len(run) < 4 and kind != "date" and _digits(min(steps)) > (1 if len(run) == 2 and min(map(_digits, values)) > 2 else 3)):
         return False
     # A few numbers can line up by chance, but then their steps are not multiples of one another.
     return len(run) > 4 or kind == "date" or all(abs(s / min(steps) - round(s / min(steps))) < 0.05 for s in steps)

@@ -139,7 +139,7 @@ def find_areas(shapes: Sequence[Shape], lines: list[Trace], plot: Plot, dim: int
                 if first - slack <= datum.place <= last + slack:
                     datum.spread = float(np.interp(datum.place, places, least)), float(np.interp(datum.place, places, greatest))
         elif grounded or rests:
-            area = Trace("area", Look(shape.paint), [], stacked=not grounded, path=_path(places, top, dim), traced=bool(pixel))
+            area = Trace("area", Look(shape.paint, diluted=bool(pixel)), [], stacked=not grounded, path=_path(places, top, dim), traced=bool(pixel))
             area.floor = None if grounded else _path(places, bottom, dim)
             if not pixel:
                 area.data = [Datum.at(x, y, dim) for x, y in _path(places, top, dim).tolist()]

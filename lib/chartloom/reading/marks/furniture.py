@@ -10,7 +10,7 @@ from chartloom.reading.layout.plots import Plot
 from chartloom.reading.layout.rulers import Ruler
 from chartloom.reading.layout.rules import straight_dim
 from chartloom.reading.looks import is_grey, shown
-from chartloom.scene import Line, Polygon, Rect, Scene, Shape
+from chartloom.scene import Box, Line, Polygon, Rect, Scene, Shape
 
 _SPANNING = 0.93  # of the plot's extent
 _LONGEST_TICK = 1.1  # text heights
@@ -30,7 +30,9 @@ def sort_ink(scene: Scene, plot: Plot, taken: Collection[Shape]) -> Ink:
     index = BoxIndex([text.box for text in texts])
     data, guides = [], []
     pieces: tuple[list[Shape], list[Shape]] = ([], [])
-    ticks = {shape for ruler in plot.rulers for shape in _tick_marks(ruler, inside)}
+    grounds = _tiled_backdrop(inside, plot) | _dotted_rules(inside, plot)
+    guides += [shape for shape in inside if shape in grounds]
+    ticks = grounds | {shape for ruler in plot.rulers for shape in _tick_marks(ruler, inside)}
     for shape in inside:
         if shape in ticks:
             continue
@@ -54,6 +56,27 @@ def sort_ink(scene: Scene, plot: Plot, taken: Collection[Shape]) -> Ink:
             (guides if broken and is_grey(row[0].paint.color) else data).extend(row)
     order = {shape: rank for rank, shape in enumerate(inside)}
     return Ink(sorted(data, key=order.__getitem__), guides)
+
+
+def _tiled_backdrop(shapes: Sequence[Shape], plot: Plot) -> set[Shape]:
+    """Strips of nearly one colour that together cover the plot."""
+    for dim in (0, 1):
+        strips = [s for s in shapes if isinstance(s, Rect) and s.paint.fill and _spans(s, plot, dim) and not _spans(s, plot, 1 - dim) and straight_dim(s, plot.em / 4) is None]
+        strips = [s for s in strips if is_grey(s.paint.color) or min(s.paint.color) > 180]
+        if sum(strip.box.size(1 - dim) for strip in strips) > 0.97 * plot.box.size(1 - dim):
+            return set(strips)
+    return set()
+
+
+def _dotted_rules(shapes: Sequence[Shape], plot: Plot) -> set[Shape]:
+    specks = [s for s in shapes if max(s.box.width, s.box.height) < 0.45 * plot.em and is_grey(s.paint.color)]
+    dots: set[Shape] = set()
+    for dim in (0, 1) if len(specks) > 15 else ():
+        for row in chains(specks, lambda shape, dim=dim: shape.box.mid(1 - dim), 0.01 * plot.em):  # type: ignore[misc]
+            box = Box.around(shape.box for shape in row)
+            if box.size(dim) > 0.85 * plot.box.size(dim) and box.size(1 - dim) < 0.5 * plot.em and len(row) > box.size(dim) / plot.em:
+                dots.update(row)
+    return dots
 
 
 def _tick_marks(ruler: Ruler, shapes: Sequence[Shape]) -> list[Shape]:
@@ -88,7 +111,7 @@ def _is_backdrop(shape: Shape, plot: Plot) -> bool:
     spans = [_spans(shape, plot, dim) for dim in (0, 1)]
     if isinstance(shape, Rect):
         fill = shown(shape.paint) if shape.paint.fill else None
-        faint = fill is None or min(fill) >= _FAINT - 12 * is_grey(fill) or shape.paint.opacity <= 0.3
+        faint = fill is None or min(fill) >= _FAINT - 16 * is_grey(fill) or shape.paint.opacity <= 0.3
         return all(spans) or (any(spans) and faint and not shape.paint.texture and (not shape.paint.stroke or shape.paint.opacity <= 0.3))
     if all(spans) and len(shape.points) <= 6:  # a frame, or two axes drawn as one path
         steps = abs(shape.points[1:] - shape.points[:-1])

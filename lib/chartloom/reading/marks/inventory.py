@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from chartloom.reading.geometry import distances_to_path
 from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.layout.plots import Plot
 from chartloom.reading.marks.bars import Bars, find_bars
@@ -12,7 +15,7 @@ from chartloom.reading.marks.curves import find_areas, find_lines, put_markers_o
 from chartloom.reading.marks.furniture import sort_ink
 from chartloom.reading.marks.markers import Marker, find_markers
 from chartloom.reading.marks.traces import Datum, Trace
-from chartloom.reading.marks.whiskers import attach_whiskers, whisker_tips
+from chartloom.reading.marks.whiskers import attach_whiskers
 from chartloom.reading.naming import bar_traces, merge_alike
 from chartloom.scene import Scene, Shape, Text
 
@@ -45,9 +48,13 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     used |= attach_whiskers(dots, rest(), em, dim, pixel)
     lines, strokes = find_lines(rest(), plot, dim, pixel)
     used |= strokes
-    markers = put_markers_on_lines(lines, _without_arrowheads(markers, dots, em, dim), em, dim, pixel)
+    markers = put_markers_on_lines(lines, _without_arrowheads(markers, dots, em), em, dim, pixel)
     areas, fills = find_areas(rest(), lines, plot, dim, pixel)
     used |= fills
+    for area in areas:  # markers along its top only repeat it
+        assert area.path is not None
+        away = distances_to_path(np.array([(marker.x, marker.y) for marker in markers]).reshape(-1, 2), area.path)
+        markers = [marker for marker, distance in zip(markers, away, strict=True) if distance > 0.6 * marker.box.height]
     used |= attach_whiskers([datum for line in lines for datum in line.data], rest(), em, dim, pixel)
     scatters = merge_alike(scatter_traces(markers, dim), pixel)
     spreads = {(dot.place, dot.end): dot.spread for dot in dots if dot.spread}
@@ -76,14 +83,14 @@ def _datum(marker: Marker, dim: int) -> Datum:
     return datum
 
 
-def _without_arrowheads(markers: list[Marker], dots: list[Datum], em: float, dim: int) -> list[Marker]:
+def _without_arrowheads(markers: list[Marker], dots: list[Datum], em: float) -> list[Marker]:
     """An arrowhead at the tip of an error bar marks a limit, not a point."""
-    tips = [(tip, dot) for dot in dots for tip in whisker_tips([dot], dim) if not dot.box.grown(0.05 * em).contains(tip)]
+    tips = [(tip, dot) for dot in dots for tip in dot.tips if not dot.box.grown(0.05 * em).contains(tip)]
     if not tips:
         return markers
     index = BoxIndex([tip for tip, _ in tips])
     return [
         marker
         for marker in markers
-        if not (marker.look.form[0] < 1.2 and abs(marker.look.form[2]) > 0.2 and any(tips[i][1].box.size(0) and abs(tips[i][1].box.area - marker.box.area) > 1e-3 for i in index.meeting(marker.box.grown(0.1 * em))))
+        if not (marker.look.form and marker.look.form[0] < 1.2 and max(map(abs, marker.look.form[1:3])) > 0.2 and any(abs(tips[i][1].box.area - marker.box.area) > 1e-3 for i in index.meeting(marker.box.grown(0.1 * em))))
     ]

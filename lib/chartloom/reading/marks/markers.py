@@ -34,9 +34,9 @@ def find_markers(shapes: Sequence[Shape], em: float, pixel: float) -> list[Marke
         long, short = max(box.width, box.height), min(box.width, box.height)
         cell = round(box.mid(0) * 20 / em), round(box.mid(1) * 20 / em)
         if isinstance(shape, Line):
-            if len(shape.points) == 2 and long <= _LARGEST * em and not pixel:
+            if len(shape.points) == 2 and long <= 2.5 * _LARGEST * em and not pixel:
                 strokes[cell].append(shape)
-        elif long > 0 and (long <= _ELONGATED * short or (pixel and long <= 1.5 * em)):
+        elif long > (0.2 * em if isinstance(shape, Rect) else 0) and (long <= _ELONGATED * short or (pixel and long <= 1.5 * em)):
             fullness, across, down = 1.0, 0.0, 0.0
             if isinstance(shape, Polygon) and box.area > 0:
                 # A scatter repeats one outline many times.
@@ -48,11 +48,14 @@ def find_markers(shapes: Sequence[Shape], em: float, pixel: float) -> list[Marke
             if long <= _LARGEST * em or (abs(fullness - _ROUND) < 0.04 and long < 1.1 * short):
                 markers[cell].append(_marker(shape, fullness, across, down, pixel))
     found = [marker for stack in markers.values() for marker in _topmost(stack)]
-    for crossing in strokes.values():
+    for cell, crossing in strokes.items():
         sizes = [max(stroke.box.width, stroke.box.height) for stroke in crossing]
-        if len({stroke.points[0].round(2).tobytes() for stroke in crossing if isinstance(stroke, Line)}) > 1 and max(sizes) < 1.5 * min(sizes):
+        if len({stroke.points[0].round(2).tobytes() for stroke in crossing if isinstance(stroke, Line)}) > 1 and len(crossing) <= 8:
             box = Box.around(stroke.box for stroke in crossing)
             slanted = min(crossing[0].box.width, crossing[0].box.height) > 0.3 * sizes[0]
+            if max(sizes) > min(1.2 * min(sizes), _LARGEST * em):  # error bars that cross at a point with no marker
+                found += [] if slanted or cell in markers else [Marker(*box.center, Box.at(*box.center), Look(crossing[0].paint), ())]
+                continue
             found.append(Marker(*box.center, box, Look(crossing[0].paint, (0.1, 0.5 * slanted, 0, 0)), tuple(crossing)))
     return found
 

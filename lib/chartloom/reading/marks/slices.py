@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import cos, pi, sin, tau
 
 import numpy as np
 
 from chartloom.reading.geometry import Floats, area_and_centroid, fit_circle
+from chartloom.reading.grouping import touching
 from chartloom.reading.looks import Look
 from chartloom.scene import Box, Polygon, Shape
 
@@ -59,10 +60,23 @@ def find_pies(shapes: Sequence[Shape], em: float, pixel: float) -> list[Pie]:
     for seed in sorted(seeds, key=lambda shape: -shape.box.area)[:_MOST_SEEDS]:
         if any(pie.box.contains(seed.box) for pie in pies):
             continue
-        circle = _outer_arc(seed.points, pixel)
-        if circle and circle[1] > _SMALLEST * em and (pie := _pie_around(*circle, filled, pixel)):
-            pies.append(pie)
+        for circle in _circles(seed, filled, pixel):
+            if circle[1] > _SMALLEST * em and (pie := _pie_around(*circle, filled, pixel)):
+                pies.append(pie)
+                break
     return pies
+
+
+def _circles(seed: Polygon, shapes: Sequence[Polygon], pixel: float) -> Iterator[tuple[Floats, float]]:
+    """In a picture the whole disc fixes the circle better than one slice's arc does."""
+    if pixel:
+        large = [shape for shape in shapes if shape is seed or shape.box.area > 0.01 * seed.box.area]
+        disc = next(group for group in touching(large, [shape.box.grown(3 * pixel) for shape in large]) if seed in group)
+        box = Box.around(shape.box for shape in disc)
+        if abs(box.width / box.height - 1) < 0.06:
+            yield np.array(box.center), (box.width + box.height) / 4
+    if arc := _outer_arc(seed.points, pixel):
+        yield arc
 
 
 def _outer_arc(points: np.ndarray, pixel: float) -> tuple[Floats, float] | None:
@@ -73,7 +87,7 @@ def _outer_arc(points: np.ndarray, pixel: float) -> tuple[Floats, float] | None:
     for stride in {max(count // 5, 1), max(count // 10, 1), max(count // 24, 1)}:
         for first in range(0, count, max(count // 16, 1)):
             centre, radius = fit_circle(points[(first + stride * np.arange(3)) % count])
-            slack = max(1.5 * pixel, 0.004 * radius)
+            slack = max(1.5 * pixel, (0.015 if pixel else 0.004) * radius)
             for _ in range(2):
                 on = np.abs(np.hypot(*(points - centre).T) - radius) <= slack
                 if on.sum() >= 4:
@@ -89,7 +103,7 @@ def _outer_arc(points: np.ndarray, pixel: float) -> tuple[Floats, float] | None:
 def _pie_around(centre: Floats, radius: float, shapes: Sequence[Polygon], pixel: float) -> Pie | None:
     bounds = Box.at(*centre).grown(1.45 * radius)
     near = [shape for shape in shapes if bounds.contains(shape.box)]
-    slack = max(2.5 * pixel, 0.01 * radius)
+    slack = max(2.5 * pixel, (0.025 if pixel else 0.01) * radius)
     if len(near) < 2:
         return None
     if pixel:  # one slice's arc fixes the centre only roughly
@@ -118,7 +132,8 @@ def _pie_around(centre: Floats, radius: float, shapes: Sequence[Polygon], pixel:
         exploded |= own is not centre
         slices.append(Slice(shape, float(angles[(gaps.argmax() + 1) % len(angles)]), float(tau - gaps.max())))
         inner.append(float(reach.min()))
-    slices = _uncovered(slices)
+    hub = inner[max(range(len(slices)), key=lambda i: slices[i].sweep)] if slices else 0
+    slices = _uncovered([piece for piece, own in zip(slices, inner, strict=True) if own < hub + (0.75 if pixel else 0.3) * (radius - hub)])
     if len(slices) < 2:
         return None
     swept = sum(piece.sweep for piece in slices)

@@ -20,6 +20,7 @@ class Datum:
     box: Box
     start: float | None = None  # set where the mark does not rise from the baseline
     spread: tuple[float, float] | None = None  # the ends of its error bar or band
+    tips: tuple[Box, ...] = ()  # where its error bars end, in either direction
     x: str | None = None
     x_value: float | None = None
     measured: float = 0.0

@@ -35,11 +35,8 @@ def attach_whiskers(data: Sequence[Datum], shapes: Sequence[Shape], em: float, d
             used.add(stem)
             for end in (stem.box.low(direction), stem.box.high(direction)):
                 tip = stem.box.spanning(direction, end, end).grown(slack)
+                datum.tips += (tip.grown(-slack),)
                 used.update(strokes[i][0] for i in index.meeting(tip) if strokes[i][1] != direction)
     return used
 
 
-def whisker_tips(data: Sequence[Datum], dim: int) -> list[Box]:
-    return [
-        Box.at(datum.place, end) if dim else Box.at(end, datum.place) for datum in data for end in datum.spread or ()
-    ]

@@ -55,12 +55,12 @@ def _steps(mask: Image, em: float) -> list[Block] | None:
     blocks = _without_notches(blocks, em)
     if not blocks or (len(blocks) > 1 and np.median([b.bottom - b.top for b in blocks]) < 0.7 * em):
         return None
-    if len(blocks) == 1 and blocks[0].right - blocks[0].left > 0.7 * width:
+    if len(blocks) == 1 and blocks[0].right - blocks[0].left > max(0.7 * width, width - 0.8 * em):
         blocks = [blocks[0]._replace(left=0, right=width)]
     inside = sum(int(mask[b.top : b.bottom, b.left : b.right].sum()) for b in blocks)
     area = sum((b.right - b.left) * (b.bottom - b.top) for b in blocks)
     covered = sum(b.right - b.left for b in blocks)
-    return blocks if inside >= (1 - _RAGGED) * mask.sum() and inside > 0.72 * area and covered >= (1 - 1.5 * _RAGGED) * width else None
+    return blocks if inside >= (1 - _RAGGED) * mask.sum() and inside > 0.72 * area and width - covered <= min(1.5 * _RAGGED * width, 0.8 * em + 2 * len(blocks)) else None
 
 
 def _without_notches(blocks: list[Block], em: float) -> list[Block]:

@@ -98,7 +98,9 @@ def _lay_bands(guess: Image, inside: Image, above: Image, below: Image, open_: I
         votes = (_difference(inside[:, start:stop, None], fills) <= _SAME / 2).mean(axis=1)
         first, last = (int(np.median(end[start:stop])) for end in ends)
         # Glyph edges blend into greys, so a grey fill needs more votes than a coloured one.
-        votes[:, np.ptp(fills, axis=1) < _SAME] -= 0.15
+        dull = np.ptp(fills, axis=1) < 3 * _SAME
+        votes[:, dull] -= 0.35 if -1 in (first, last) else 0.15
+        votes[:, dull & ~np.isin(np.arange(len(fills)), (first, last))] -= 0.15
         rows = np.concatenate([[first], np.where(votes.max(axis=1) > 0.04, votes.argmax(axis=1), -2), [last]])
         if first == -1 or last == -1:  # unless shown otherwise, the label is clear of the bar
             shown = np.flatnonzero(rows >= 0)

@@ -138,7 +138,8 @@ def _regions(pixels: Image, own: Image, color: Color, paper: Color, em: float) -
         else:
             rejoin = None in blocks and len(pieces) > 1 and _depth(whole) > _BLOB * em and _only_hairlines(whole, bare, pixels[window], paper)
             for (place, mask), found in [((window, whole), None)] if rejoin else zip(pieces, blocks, strict=True):
-                if found and min(mask.shape) <= max(4, 0.4 * em) and _runs_on(own, place):
+                thin = found and max(block.bottom - block.top for block in found) <= max(4, 0.4 * em)
+                if thin and found and (len(mask) > found[0].bottom - found[0].top + 2 or _runs_on(own, place)):
                     continue
                 if found or _depth(mask) > _BLOB * em:
                     yield place, mask, found or None, False

@@ -109,19 +109,19 @@ def _levelled(view: View) -> View:
     if min(len(rows) for rows, _ in edges) < 50:
         return view
 
-    def sharpness(degrees: float) -> float:
+    def by_direction(degrees: float) -> Image:
         slope = np.tan(np.radians(degrees))
-        total = 0.0
-        for places in (edges[0][0] - slope * edges[0][1], edges[1][1] + slope * edges[1][0]):
-            counts = np.bincount((places - places.min() + 0.5).astype(int))
-            total += float(counts @ counts)
-        return total
+        lines = (edges[0][0] - slope * edges[0][1], edges[1][1] + slope * edges[1][0])
+        return np.array([(np.bincount((places - places.min() + 0.5).astype(int)) ** 2.0).sum() for places in lines])
+
+    def sharpness(degrees: float) -> float:
+        return float(by_direction(degrees).prod() ** 0.5)
 
     angle = max(np.arange(-_MOST_SKEW, _MOST_SKEW + 0.1, 0.25).tolist(), key=sharpness)
     if angle == 0 and sharpness(0) > 1.02 * max(sharpness(-0.12), sharpness(0.12)):
         return view
     angle = max((angle + np.arange(-0.2, 0.21, 0.02)).tolist(), key=sharpness)
-    if abs(angle) < _LEAST_SKEW or sharpness(angle) < 1.05 * sharpness(0):
+    if abs(angle) < _LEAST_SKEW or sharpness(angle) < 1.05 * sharpness(0) or (by_direction(angle) < by_direction(0)).any():
         return view
     rows, columns = grey.shape
     forth = cv2.getRotationMatrix2D((columns / 2, rows / 2), angle, 1)

@@ -16,7 +16,7 @@ _THICKEST = 0.3
 _DASH_GAP = 0.7
 _SHORTEST_RULE = 4.0
 _SHORTEST_WHISKER = 0.9
-_NEUTRAL = 30  # levels between the channels of a grey stroke, over its ground
+_NEUTRAL = 36  # levels between the channels of a grey stroke, over its ground
 
 BY_FILL, BY_TEXT = 1, 2
 

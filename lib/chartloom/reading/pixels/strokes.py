@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from chartloom.reading.ocr.detector import Image
+from chartloom.reading.pixels.straight import Ink
 from chartloom.scene import Box, Color, Line, Paint, Polygon, Rect, Shape
 
 _LARGEST_MARKER = 2.2  # text heights
@@ -29,7 +30,7 @@ class _Blob:
         return int(self.filled.sum())
 
 
-def trace_ink(mask: Image, contrast: Image, color: Color, em: float) -> list[Shape]:
+def trace_ink(mask: Image, ink: Ink, color: Color, em: float) -> list[Shape]:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     blobs = []
     for index in (np.argsort(-stats[1:, 4])[:_MOST_BLOBS] + 1).tolist():
@@ -37,7 +38,7 @@ def trace_ink(mask: Image, contrast: Image, color: Color, em: float) -> list[Sha
         if area >= 3:
             own = np.pad(labels[top : top + height, left : left + width] == index, 1).view(np.uint8)
             filled = _holes_closed(own, em) if min(width, height) > 3 else own
-            weight = np.pad(contrast[top : top + height, left : left + width], 1) * own
+            weight = np.pad(ink.contrast[top : top + height, left : left + width], 1) * own
             blobs.append(_Blob(left - 1, top - 1, own, filled, weight, cv2.distanceTransform(filled, cv2.DIST_L2, 5)))
     compact = [blob for blob in blobs if _is_compact(blob, em)]
     model = _typical(compact)
@@ -49,7 +50,19 @@ def trace_ink(mask: Image, contrast: Image, color: Color, em: float) -> list[Sha
             shapes.append(_marker(blob, color))
         else:
             shapes += _stroke(blob, color, em)
-    return shapes
+    return [_in_own_color(shape, ink) for shape in shapes]
+
+
+def _in_own_color(shape: Shape, ink: Ink) -> Shape:
+    """The middle of a solid marker is unblended, and tells close shades apart."""
+    if not isinstance(shape, Polygon) or not shape.paint.fill or min(shape.box.width, shape.box.height) < 5:
+        return shape
+    x, y = (int(place) for place in shape.points.mean(axis=0))
+    middle = ink.pixels[max(y - 1, 0) : y + 2, max(x - 1, 0) : x + 2].reshape(-1, 3)
+    if not len(middle) or np.ptp(middle, axis=0).max() > 24 or not ink.contrast[y, x]:
+        return shape
+    red, green, blue = np.median(middle, axis=0).astype(int).tolist()
+    return Polygon(shape.points, Paint(fill=(red, green, blue)))
 
 
 def _holes_closed(mask: Image, em: float) -> Image:

@@ -15,7 +15,9 @@ from chartloom.reading.pixels.fills import find_fills, largest_channel, square
 from chartloom.reading.pixels.inks import separate_inks
 from chartloom.reading.pixels.straight import BY_FILL, BY_TEXT, Ink, take_rules, take_whiskers
 from chartloom.reading.pixels.strokes import trace_ink
-from chartloom.scene import Box, Scene
+from chartloom.reading.grouping import BoxIndex
+from chartloom.reading.layout.rules import straight_dim
+from chartloom.scene import Box, Rect, Scene, Shape
 
 _FAINT, _VISIBLE = 7, 22  # levels of contrast: of a grid line, and of data
 
@@ -58,14 +60,25 @@ def trace(pixels: Image, words: Sequence[Word]) -> Scene:
     rules = take_rules(ink, em, _FAINT + noise)
     _drop_outlines(ink, fills.solid, fills.shapes, em)
     rules += take_whiskers(ink, em, visible)
-    strokes = [shape for color, mask in separate_inks(ink, visible, noise) for shape in trace_ink(mask, contrast, color, em)]
-    return Scene(Box(0, 0, columns, rows), (*fills.shapes, *rules, *strokes, *(word.text for word in words)), pixel=1.0)
+    strokes = [shape for color, mask in separate_inks(ink, visible, noise) for shape in trace_ink(mask, ink, color, em)]
+    shapes = _without_remains([*fills.shapes, *rules, *strokes], words)
+    return Scene(Box(0, 0, columns, rows), (*shapes, *(word.text for word in words)), pixel=1.0)
 
 
-def _drop_outlines(ink: Ink, solid: Image, shapes: Sequence[object], em: float) -> None:
+def _without_remains(shapes: Sequence[Shape], words: Sequence[Word]) -> list[Shape]:
+    """Dull specks where a label was are what erasing left of it."""
+    boxes = [word.text.box.grown(0.4 * word.text.size) for word in words if word.text.angle % 90 == 0]
+    index = BoxIndex(boxes)
+
+    def is_remains(shape: Shape) -> bool:
+        dull = max(shape.paint.color) - min(shape.paint.color) < 60 and straight_dim(shape, 1) is None
+        return dull and any(boxes[i].contains(shape.box) and shape.box.shared_area(boxes[i].grown(-0.25 * boxes[i].height)) > 0 and shape.box.area < 0.3 * boxes[i].area for i in index.meeting(shape.box))
+
+    return [shape for shape in shapes if not is_remains(shape)]
+
+
+def _drop_outlines(ink: Ink, solid: Image, shapes: Sequence[Shape], em: float) -> None:
     """The borders of bars, and the seams between them, are no strokes of their own."""
-    from chartloom.scene import Rect
-
     edges = np.zeros(solid.shape, np.uint8)
     for shape in shapes:
         if isinstance(shape, Rect) and max(shape.box.width, shape.box.height) >= 0.7 * em:
