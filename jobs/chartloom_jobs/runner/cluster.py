@@ -6,13 +6,13 @@ import os
 import shutil
 import site
 import socket
-import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_hex
+from subprocess import DEVNULL, PIPE, Popen
 from tempfile import mkdtemp
 from urllib.parse import urlsplit
 
@@ -72,7 +72,7 @@ def private_ray(cpus: int | None = None) -> Iterator[Cluster]:
         import ray
         from ray._private import ray_constants
         from ray._private.utils import get_num_cpus
-        from ray._raylet import AuthenticationTokenLoader
+        from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
         AuthenticationTokenLoader.instance().reset_cache()  # of any Ray that this process used before
         ray_constants.ENABLE_RAY_CLUSTER = False  # it was read on import, which may have come earlier
@@ -101,13 +101,10 @@ def _undertaker(scratch: Path, older: set[psutil.Process]) -> Iterator[None]:
     agents = []
     for process in set(psutil.Process().children(recursive=True)) - older:
         with suppress(psutil.Error):
-            if any(word.endswith("Agent") for word in process.cmdline()[:1]):
+            if any(word.endswith(("Agent", "agent.py", "agent/main.py")) for word in process.cmdline()[:3]):
                 agents.append(str(process.pid))
     command = ["/bin/sh", "-c", _UNDERTAKER, "sh", str(scratch), *agents]
-    silent = subprocess.DEVNULL
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=silent, stderr=silent, start_new_session=True
-    ) as shell:
+    with Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True) as shell:
         try:
             yield
         finally:
