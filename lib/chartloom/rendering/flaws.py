@@ -1,0 +1,26 @@
+"""Reasons to keep a picture out of a training set."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+# The gravest first: a picture with several flaws is filed under the earliest.
+Rule = Literal[
+    "blank",
+    "empty series",
+    "nan label",
+    "sparse",
+    "noisy",
+    "missing picture",
+    "clipped text",
+    "overlapping text",
+    "near duplicate",
+]
+
+
+class Flaw(NamedTuple):
+    rule: Rule
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.rule}: {self.detail}"
