@@ -48,7 +48,8 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
     if ruler is not None:
         ruler = ruler if ruler.snapped else _onto_marks(ruler, places, period)
         labels = _corrected(labels, ruler, pixel)
-        if not _governs(ruler, labels, pixel):
+        scattered = pixel and all(trace.mark == "scatter" for trace in traces) and len(ruler.ticks) > 2
+        if not scattered and not _governs(ruler, labels, pixel):
             ruler = None
     if bars and ruler is None and len(labels) < 0.6 * len(places) and len(places) < 60:
         columns = [min((d for t in bars for d in t.data), key=lambda d: abs(d.place - place)).box for place in places]  # noqa: B023

@@ -186,7 +186,7 @@ def _borders(ruler: Ruler, plot: Plot) -> bool:
     margin = em + (0.6 * ruler.step if plot.ruled else 2 * ruler.step)
     fits = bounds.low(dim) - margin <= low and high <= bounds.high(dim) + margin
     broad = high - low + 3 * ruler.step >= 0.6 * plot.box.size(dim)
-    return fits and broad and -0.6 * em <= gap <= LABEL_GAP * em + (spare / 2 if ruler.snapped or len(ruler.ticks) > 2 else 0)
+    return fits and broad and -(0.6 * em + ruler.box.size(across) + em if ruler.snapped and not second else 0.6 * em) <= gap <= LABEL_GAP * em + (spare / 2 if ruler.snapped or len(ruler.ticks) > 2 else 0)
 
 
 def _attach(plot: Plot, ruler: Ruler, extent: Box | None) -> None:
@@ -196,6 +196,11 @@ def _attach(plot: Plot, ruler: Ruler, extent: Box | None) -> None:
     if extent and extent.size(dim) < 1.5 * plot.box.size(dim) and not any(r.dim == dim for r in plot.rulers[:-1]):
         low, high = min(low, extent.low(dim)), max(high, extent.high(dim))
     plot.box = plot.box.spanning(dim, low, high)
+    first, last = plot.box.low(across), plot.box.high(across)
+    if ruler.side > 0:
+        plot.box = plot.box.spanning(across, max(first, ruler.box.high(across)), last)
+    else:
+        plot.box = plot.box.spanning(across, first, min(last, ruler.box.low(across)))
     reach = Box.around([plot.reach, plot.box])
     low, high = reach.low(across), reach.high(across)
     if ruler.side > 0:

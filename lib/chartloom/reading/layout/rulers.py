@@ -93,8 +93,10 @@ class Ruler:
 
 def tick_value(text: Text, decimal: DecimalMark = ".") -> float | None:
     number = parse_number(text.content, decimal)
-    if text.confidence < 1 and (number is None or number.unit in ("O", "o")) and len(text.content) <= 6:
-        number = parse_number(text.content.translate(_LOOK_ALIKES).strip("-_.:, ") or "?", decimal)
+    if text.confidence < 1 and (number is None or number.unit in ("O", "o")):
+        plain = re.sub(r"^[-−—–.]{2,}", "-", text.content.replace(" ", "")).rstrip("-−_.:,")
+        if plain in ("O", "o") or re.fullmatch(r"[Oo][k%M]", plain) or sum(map(str.isdigit, plain)) >= len(plain) / 2:
+            number = parse_number(plain.translate(_LOOK_ALIKES) or "?", decimal)
     return number.value if number else None
 
 
@@ -145,6 +147,8 @@ def _rulers_in(row: list[Text], dim: int) -> Iterator[Ruler]:
     for decimal in decimals:
         values = [tick_value(text, decimal) for text in row]
         readings += [("linear", decimal, values), ("log", decimal, values)]
+    if row[0].confidence < 1:
+        readings += [("linear", ".", values) for values in _mended(row, readings[0][2])]
     if None in readings[0][2]:
         dates = parse_dates([text.content for text in row])
         readings.append(("date", ".", [fractional_year(day) if day else None for day in dates]))
@@ -154,6 +158,21 @@ def _rulers_in(row: list[Text], dim: int) -> Iterator[Ruler]:
             ticks = [Tick(text, value, edge(text.box, dim)) for text, value in zip(row, values, strict=True) if value is not None]
             for run, scale in _runs(ticks, kind, dim):
                 yield _with_neighbours(Ruler(dim, tuple(run), scale, decimal), row)
+
+
+def _mended(row: list[Text], values: list[float | None]) -> Iterator[list[float | None]]:
+    """OCR drops decimal points and minus signs, which the other labels on the axis can supply."""
+    places = Counter(len(match[1]) for text in row if (match := re.search(r"\d\.(\d+)", text.content)))
+    if places and any(text.content.lstrip("-−").isdigit() and len(text.content) > 1 for text in row):
+        power = 10 ** places.most_common(1)[0][0]
+        values = [value and value / (1 if "." in text.content else power) for text, value in zip(row, values, strict=True)]
+        yield values
+    negative = [i for i, value in enumerate(values) if value is not None and value < 0]
+    if negative and len(negative) < len(values) - 1:
+        for lost in (range(negative[-1] + 1), range(negative[0], len(values))):
+            signed = [-abs(value) if value and i in lost else value for i, value in enumerate(values)]
+            if signed != values:
+                yield signed
 
 
 def _runs(ticks: list[Tick], kind: ScaleKind, dim: int) -> Iterator[tuple[list[Tick], Scale]]:
@@ -219,7 +238,7 @@ def _plausible(run: list[Tick], kind: ScaleKind) -> bool:
     if min(steps) <= 0 or (len(run) < 4 and kind != "date" and _digits(min(steps)) > (1 if len(run) == 2 and min(map(_digits, values)) > 2 else 3)):
         return False
     # A few numbers can line up by chance, but then their steps are not multiples of one another.
-    return len(run) > 4 or kind == "date" or all(abs(s / min(steps) - round(s / min(steps))) < 0.05 for s in steps)
+    return len(run) > 4 or kind == "date" or (len(run) == 4 and abs(sorted(steps)[1] / max(steps) - 1) < 0.01) or all(abs(s / min(steps) - round(s / min(steps))) < 0.05 for s in steps)
 
 
 def _with_neighbours(ruler: Ruler, row: list[Text]) -> Ruler:

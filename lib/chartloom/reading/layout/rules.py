@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from chartloom.reading.looks import is_grey
 from chartloom.scene import Line, Rect, Scene, Shape
 
 _THIN = 0.16  # text heights: a filled rectangle this thin is a rule
@@ -36,7 +37,15 @@ def straight_dim(shape: Shape, em: float) -> int | None:
 
 
 def find_rules(scene: Scene, em: float) -> list[Rule]:
-    return [rule for shape in scene.shapes for rule in _rules_of(shape, em)]
+    rules = [rule for shape in scene.shapes for rule in _rules_of(shape, em)]
+    # In a picture a tick mark may be as thick as it is long.
+    stubs = [s for s in scene.shapes if scene.pixel and is_stub(s, em) and straight_dim(s, em) is None]
+    return rules + [Rule(dim, s.box.mid(1 - dim), s.box.low(dim), s.box.high(dim), s) for s in stubs for dim in (0, 1)]
+
+
+def is_stub(shape: Shape, em: float) -> bool:
+    short, long = sorted((shape.box.width, shape.box.height))
+    return short <= 0.4 * em and long <= 0.9 * em and is_grey(shape.paint.color)
 
 
 def _rules_of(shape: Shape, em: float) -> Iterator[Rule]:

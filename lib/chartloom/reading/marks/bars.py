@@ -14,7 +14,7 @@ from chartloom.reading.geometry import area_and_centroid, envelope
 from chartloom.reading.grouping import chains
 from chartloom.reading.layout.plots import Plot
 from chartloom.reading.layout.rules import straight_dim
-from chartloom.reading.looks import Look
+from chartloom.reading.looks import SAME, Look
 from chartloom.reading.marks.traces import Datum
 from chartloom.scene import Box, Line, Paint, Polygon, Rect, Shape
 
@@ -28,6 +28,7 @@ class Bar:
     look: Look
     shape: Shape
     floating: bool = False
+    parts: tuple[Shape, ...] = ()  # further shapes of a bar that was traced in pieces
 
 
 @dataclass
@@ -48,13 +49,25 @@ def find_bars(shapes: Sequence[Shape], plot: Plot, pixel: float) -> Bars | None:
     for dim in (1, 0):
         blocks = _without_square_markers([block for shape in shapes for block in _blocks(shape, plot.em, dim, pixel)], plot, slack)
         for baseline in _baselines(blocks, plot, dim, slack):
-            bars = _standing_on(baseline, blocks, dim, slack, max(_SEAM * plot.em, 3.5 * pixel))
+            bars = _standing_on(baseline, blocks, dim, slack, max(_SEAM * plot.em, 3.5 * pixel), bool(pixel))
             if bars:
                 options.append(Bars(dim, baseline, bars))
     best = max(options, key=lambda option: _merit(option, plot, slack), default=None)
+    if best is not None and len(best.bars) > 3:
+        best.bars = [part for bar in best.bars for part in _bins_of(bar, best.thickness, 1 - best.value_dim)] if pixel else best.bars
     if best is None or sum(bar.datum.box.area for bar in best.bars if not bar.floating) < 0.002 * plot.box.area:
         return None
     return best
+
+
+def _bins_of(bar: Bar, thickness: float, across: int) -> list[Bar]:
+    """Touching bars of equal length look like one thick bar."""
+    box = bar.datum.box
+    count = round(box.size(across) / thickness)
+    if count < 2 or abs(box.size(across) / thickness - count) > 0.3:
+        return [bar]
+    edges = np.linspace(box.low(across), box.high(across), count + 1).tolist()
+    return [replace(bar, datum=replace(bar.datum, place=(a + b) / 2, box=box.spanning(across, a, b))) for a, b in pairwise(edges)]
 
 
 def _merit(option: Bars, plot: Plot, slack: float) -> float:
@@ -74,7 +87,7 @@ def _blocks(shape: Shape, em: float, dim: int, pixel: float) -> Iterator[tuple[B
         if straight_dim(shape, em) == dim and shape.paint.width >= _THICK_STROKE * em and len(shape.points) == 2:
             middle, half = box.mid(1 - dim), shape.paint.width / 2
             yield box.spanning(1 - dim, middle - half, middle + half), shape
-    elif isinstance(shape, Polygon) and box.area > 0 and max(box.width, box.height) > 0.8 * em:
+    elif not pixel and box.area > 0 and max(box.width, box.height) > 0.8 * em:
         steps = np.abs(shape.points - np.roll(shape.points, 1, axis=0))
         if (steps.min(axis=1) < 0.01 * em).all() and len(steps) > 4:
             yield from _steps(shape, dim)
@@ -119,7 +132,7 @@ def _baselines(blocks: list[tuple[Box, Shape]], plot: Plot, dim: int, slack: flo
     return [edge for edge, _ in shared if edge <= low + near or edge >= high - near][:2]
 
 
-def _standing_on(baseline: float, blocks: list[tuple[Box, Shape]], dim: int, slack: float, seam: float) -> list[Bar]:
+def _standing_on(baseline: float, blocks: list[tuple[Box, Shape]], dim: int, slack: float, seam: float, traced: bool) -> list[Bar]:
     across = 1 - dim
     bars = []
     loose: dict[int, list[tuple[Box, Shape]]] = defaultdict(list)
@@ -148,7 +161,12 @@ def _standing_on(baseline: float, blocks: list[tuple[Box, Shape]], dim: int, sla
         ]
         datum = Datum(box.mid(across), far, box, start=near)
         if below:
-            under = min(below, key=lambda bar: abs(bar.datum.end - near)).datum
+            support = min(below, key=lambda bar: abs(bar.datum.end - near))
+            under = support.datum
+            if traced and support.look.distance(_look(shape)) < SAME / 2:  # one bar, cut by a line drawn over it
+                under.end, under.box = far, Box.around([under.box, box])
+                support.parts += (shape,)
+                continue
             under.end = datum.start = (under.end + near) / 2
             datum.place = under.place
         elif abs(box.size(across) - thickness) > max(slack, 0.1 * thickness):

@@ -12,7 +12,7 @@ from chartloom.reading.geometry import distances_to_path, envelope, length
 from chartloom.reading.grouping import alike
 from chartloom.reading.layout.plots import Plot
 from chartloom.reading.layout.rules import straight_dim
-from chartloom.reading.looks import SAME, Look, is_grey
+from chartloom.reading.looks import SAME, Look
 from chartloom.reading.marks.joining import join_strokes
 from chartloom.reading.marks.markers import Marker
 from chartloom.reading.marks.traces import Datum, Trace
@@ -31,8 +31,7 @@ def find_lines(shapes: Sequence[Shape], plot: Plot, dim: int, pixel: float) -> t
         drawn = sum(length(piece.points) for piece in pieces)
         if extent[1 - dim] < _SHORTEST * plot.box.size(1 - dim) * (2 if pixel else 0.25) or drawn < 2 * plot.em:
             continue
-        ruled = all(straight_dim(piece, plot.em) is not None for piece in pieces) and is_grey(pieces[0].paint.color) and extent.min() < 2 * pixel
-        if pixel and (drawn < 0.3 * length(path) or ruled):
+        if pixel and drawn < 0.3 * length(path):
             continue
         vertices = np.concatenate([p.points if p.anchors is None else p.points[list(p.anchors)] for p in pieces])
         vertices = vertices[np.abs(np.diff(vertices, axis=0, prepend=np.inf)).max(axis=1) > 1e-6] if len(vertices) else path

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from chartloom.reading.grouping import BoxIndex, chains
 from chartloom.reading.layout.plots import Plot
 from chartloom.reading.layout.rulers import Ruler
-from chartloom.reading.layout.rules import straight_dim
+from chartloom.reading.layout.rules import is_stub, straight_dim
 from chartloom.reading.looks import is_grey, shown
 from chartloom.scene import Box, Line, Polygon, Rect, Scene, Shape
 
@@ -34,13 +34,13 @@ def sort_ink(scene: Scene, plot: Plot, taken: Collection[Shape]) -> Ink:
     guides += [shape for shape in inside if shape in grounds]
     ticks = grounds | {shape for ruler in plot.rulers for shape in _tick_marks(ruler, inside)}
     for shape in inside:
-        if shape in ticks:
+        if shape in ticks or (scene.pixel and is_stub(shape, em) and not box.grown(-0.3 * em).contains(shape.box)):
             continue
-        dim = straight_dim(shape, em)
+        dim = straight_dim(shape, 2.5 * em if scene.pixel and isinstance(shape, Rect) else em)
         if dim is not None:
             if _spans(shape, plot, dim) and not _is_level_series(shape, plot):
                 guides.append(shape)
-            elif not _is_tick(shape, plot, dim):
+            elif not _is_tick(shape, plot, dim) or not is_grey(shape.paint.color) and isinstance(shape, Rect):
                 pieces[dim].append(shape)
         elif max(shape.box.width, shape.box.height) < em:
             data.append(shape)
@@ -49,11 +49,11 @@ def sort_ink(scene: Scene, plot: Plot, taken: Collection[Shape]) -> Ink:
         elif not any(_is_plate(shape, texts[i].box.area, em) for i in index.meeting(shape.box) if shape.box.contains(texts[i].box)):
             data.append(shape)
     for dim in (0, 1):
-        for row in chains(pieces[dim], lambda shape, dim=dim: shape.box.mid(1 - dim), 0.02 * em):  # type: ignore[misc]
+        for row in chains(pieces[dim], lambda shape, dim=dim: shape.box.mid(1 - dim), max(0.02 * em, scene.pixel / 2)):  # type: ignore[misc]
             covered = sum(shape.box.size(dim) for shape in row)
             extent = max(shape.box.high(dim) for shape in row) - min(shape.box.low(dim) for shape in row)
             broken = len(row) > 3 and extent > _SPANNING * box.size(dim) and covered > 0.25 * extent
-            (guides if broken and is_grey(row[0].paint.color) else data).extend(row)
+            (guides if broken and (is_grey(row[0].paint.color) or (len(row) > 12 and covered > 0.5 * extent and not _on_baseline(row[0], plot, dim))) else data).extend(row)
     order = {shape: rank for rank, shape in enumerate(inside)}
     return Ink(sorted(data, key=order.__getitem__), guides)
 
@@ -82,13 +82,17 @@ def _dotted_rules(shapes: Sequence[Shape], plot: Plot) -> set[Shape]:
 def _tick_marks(ruler: Ruler, shapes: Sequence[Shape]) -> list[Shape]:
     """Small grey shapes in a row beside the labels, one for nearly every label."""
     dim, em = ruler.dim, ruler.em
-    zone = ruler.box.grown(2.5 * em)
+    zone = ruler.box.grown(3.5 * em)
     small = [s for s in shapes if zone.contains(s.box) and s.box.size(dim) < 0.7 * em and s.box.size(1 - dim) < 1.5 * em and is_grey(s.paint.color)]
     marks = []
     for row in chains(small, lambda shape: shape.box.mid(1 - dim), 0.15 * em):
         hit = sum(any(abs(shape.box.mid(dim) - tick.position) < 0.4 * em for shape in row) for tick in ruler.ticks)
-        marks += row if hit >= max(3, 0.7 * len(ruler.ticks)) and len({shape.paint.color for shape in row}) <= 3 and row[0].box.size(dim) <= 1.1 * row[0].box.size(1 - dim) else []
+        marks += row if hit >= max(3, 0.7 * len(ruler.ticks)) and row[0].box.size(dim) <= 1.5 * row[0].box.size(1 - dim) else []
     return marks
+
+
+def _on_baseline(shape: Shape, plot: Plot, dim: int) -> bool:
+    return any(abs(shape.box.mid(1 - dim) - ruler.scale.origin) < 0.4 * plot.em for ruler in plot.along(1 - dim))
 
 
 def _spans(shape: Shape, plot: Plot, dim: int) -> bool:

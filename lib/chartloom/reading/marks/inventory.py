@@ -10,6 +10,7 @@ import numpy as np
 from chartloom.reading.geometry import distances_to_path
 from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.layout.plots import Plot
+from chartloom.reading.looks import Look, is_grey
 from chartloom.reading.marks.bars import Bars, find_bars
 from chartloom.reading.marks.curves import find_areas, find_lines, put_markers_on_lines, scatter_traces
 from chartloom.reading.marks.furniture import sort_ink
@@ -17,7 +18,9 @@ from chartloom.reading.marks.markers import Marker, find_markers
 from chartloom.reading.marks.traces import Datum, Trace
 from chartloom.reading.marks.whiskers import attach_whiskers
 from chartloom.reading.naming import bar_traces, merge_alike
-from chartloom.scene import Scene, Shape, Text
+from chartloom.scene import Box, Line, Polygon, Scene, Shape, Text
+
+_BAND = 175  # the darkest channel of a translucent band
 
 
 @dataclass
@@ -35,7 +38,7 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     ink = sort_ink(scene, plot, taken)
     bars = find_bars(ink.data, plot, pixel)
     dim = bars.value_dim if bars else int(bool(plot.along(1)) or not plot.along(0) or _runs_across(ink.data, plot))
-    used = {bar.shape for bar in bars.bars} if bars else set()
+    used = {shape for bar in bars.bars for shape in (bar.shape, *bar.parts)} if bars else set()
 
     def rest() -> list[Shape]:
         return [shape for shape in ink.data if shape not in used]
@@ -49,6 +52,11 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     lines, strokes = find_lines(rest(), plot, dim, pixel)
     used |= strokes
     markers = put_markers_on_lines(lines, _without_arrowheads(markers, dots, em), em, dim, pixel)
+    guides = list(ink.guides)
+    for line in [line for line in lines if pixel and _is_reference(line, plot, dim)]:
+        lines.remove(line)
+        assert line.path is not None
+        guides.append(Line(line.path, line.look.paint))
     areas, fills = find_areas(rest(), lines, plot, dim, pixel)
     used |= fills
     for area in areas:  # markers along its top only repeat it
@@ -62,6 +70,14 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
         for datum in trace.data:
             datum.spread = datum.spread or next((s for (p, e), s in spreads.items() if abs(p - datum.place) + abs(e - datum.end) < 0.1 * em), None)
     unexplained = rest()
+    if pixel and lines:  # pieces of the pale bands around lines
+        unexplained = [shape for shape in unexplained if not (shape.paint.fill and min(shape.paint.fill) > _BAND)]
+        scatters = [trace for trace in scatters if min(trace.look.paint.color) <= _BAND]
+    dashes = [shape for shape in unexplained if isinstance(shape, Line) and max(shape.box.width, shape.box.height) < 1.6 * em]
+    if not (traces or areas or lines) and len(dashes) > max(2, len(markers)):  # markers shaped like a dash
+        marks = [Marker(*shape.box.center, shape.box, Look(shape.paint, diluted=bool(pixel)), (shape,)) for shape in dashes]
+        scatters += merge_alike(scatter_traces(marks, dim), pixel)
+        unexplained = [shape for shape in unexplained if shape not in dashes]
     if pixel and (traces or areas or lines):
         # Specks beside solid marks are remains of labels and edges far more often than data.
         solid = sum(len(trace.data) or 8 for trace in (*traces, *areas, *lines))
@@ -69,12 +85,23 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
         scatters = [trace for trace in scatters if trace not in specks]
         boxes = {datum.box for trace in specks for datum in trace.data}
         unexplained += [marker.shapes[0] for marker in markers if marker.box in boxes]
-    return Marks(dim, [*traces, *areas, *lines, *scatters], bars, ink.data, ink.guides, unexplained)
+    return Marks(dim, [*traces, *areas, *lines, *scatters], bars, ink.data, guides, unexplained)
 
 
 def _runs_across(shapes: Sequence[Shape], plot: Plot) -> bool:
     """A line from side to side has its values up the page, even where only the horizontal axis is numbered."""
-    return any(s.box.width > 0.6 * plot.box.width and s.box.height < s.box.width and len(getattr(s, "points", ())) > 2 for s in shapes)
+    lines = [shape.box for shape in shapes if isinstance(shape, Line) and shape.box.height > plot.em and len(shape.points) > 2]
+    return bool(lines) and Box.around(lines).width > max(0.6 * plot.box.width, Box.around(lines).height)
+
+
+def _is_reference(line: Trace, plot: Plot, dim: int) -> bool:
+    """A level line with no markers is a grid or reference line, if it is grey, on a tick or right across the plot."""
+    assert line.path is not None
+    low, high = np.quantile(line.path[:, dim], (0.03, 0.97))
+    if high - low > 2.5 or line.dotted:
+        return False
+    on_tick = any(abs(tick.position - low) < 2.5 for ruler in plot.along(dim) for tick in ruler.ticks)
+    return on_tick or is_grey(line.look.paint.color) or np.ptp(line.path[:, 1 - dim]) > 0.96 * plot.box.size(1 - dim)
 
 
 def _datum(marker: Marker, dim: int) -> Datum:

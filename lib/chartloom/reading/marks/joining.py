@@ -21,7 +21,7 @@ def join_strokes(strokes: Sequence[Line], em: float, pixel: float) -> list[list[
     """Each line as its pieces, from left to right."""
     by_paint: dict[Paint, list[Line]] = defaultdict(list)
     for stroke in strokes:
-        by_paint[replace(stroke.paint, width=0) if pixel else stroke.paint].append(stroke)
+        by_paint[replace(stroke.paint, width=0, dashes=()) if pixel else stroke.paint].append(stroke)
     return [chain for pieces in by_paint.values() for chain in _chained(pieces, em, pixel)]
 
 
@@ -43,7 +43,7 @@ def _chained(pieces: list[Line], em: float, pixel: float) -> list[list[Line]]:
             both_long = min(piece.box.width, pieces[j].box.width) > 2 * em
             if distance <= slack or swerve <= 1.5 * em + 0.25 * distance or (both_long and distance < 5 * em):
                 if both_long or distance < 6 * em or (swerve < 0.15 * distance and piece.box.width + pieces[j].box.width > distance / 2):
-                    costs.append((distance + 2 * swerve, i, j))
+                    costs.append((distance + 2 * swerve + em * (bool(piece.paint.dashes) != bool(pieces[j].paint.dashes)), i, j))
     following = dict(cheapest_pairs(costs))
     chains = []
     for first in sorted(set(range(len(pieces))) - set(following.values())):

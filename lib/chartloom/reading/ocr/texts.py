@@ -24,7 +24,7 @@ from chartloom.scene.elements import bounds
 
 _SURE, _DOUBTFUL = 0.93, 0.5
 _MOST_OVERLOOKED = 60
-_MARKER_LIKE = re.compile(r"[\W_oO0xXvVyYAI1lT口一十。丶人△○□]*|\D\W*")
+_MARKER_LIKE = re.compile(r"[\W_oO0xXvVyYAIlT口一十。丶人△○□]*|\D\W*")
 _PLAIN = str.maketrans("★☆⋆∗＊✱■□●○▪◆，：（）", "******••••••,:()")
 _RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _FIGURE = re.compile(r"[-−$€£]?\d[\d.,]*(?:%|[kKM]\b)?")
@@ -49,10 +49,32 @@ def find_text(pixels: Image) -> list[Word]:
     usual = median(word.text.size for word in words) if words else 0
     words = [word for word in words if len(word.text.content) > 2 or word.text.size < 2.2 * usual]
     words = _distinct([word for word in words if any(character.isalnum() for character in word.text.content)])
-    sure = [word.text for word in words if not _MARKER_LIKE.fullmatch(word.text.content) or parse_number(word.text.content) and len(word.text.content) > 1 and word.text.content[0] != "0"]
-    words = [word for word in words if word.text in sure or _in_line(word.text.box, sure) or _is_plain(word.text, sure)]
-    words += _overlooked(plain, glyph_boxes(plain), [word.text for word in words])
-    return words + _overlooked(pixels, blobs, [word.text for word in words])
+    words = _believable(words, [])
+    for source, found in ((plain, glyph_boxes(plain)), (pixels, blobs)):
+        words += _believable(_overlooked(source, found, [word.text for word in words]), words)
+    return words
+
+
+def _believable(words: Sequence[Word], known: Sequence[Word]) -> list[Word]:
+    """Markers and dashes are read as short texts too, so those must look like the other text and be set like it."""
+
+    def is_sure(text: Text) -> bool:
+        if _MARKER_LIKE.fullmatch(text.content) and not re.fullmatch(r"0[.,]0+%?|0%", text.content):
+            return False
+        return len(text.content) > 2 or (len(text.content) == 2 and text.confidence > 0.97)
+
+    sure = [word.text for word in known] + [word.text for word in words if is_sure(word.text)]
+
+    def like_text(text: Text) -> bool:
+        return any(max(np.abs(np.subtract(text.color, other.color))) < 70 and 0.55 < text.size / other.size < 1.6 for other in sure) or not sure
+
+    short = [word.text for word in words if word.text not in sure and like_text(word.text)]
+
+    def is_set_like_text(text: Text) -> bool:
+        peers = sure + [other for other in short if other.content != text.content and other.confidence > 0.9]
+        return _in_line(text.box, peers) or (text.confidence > 0.97 and not known and text.content[0] not in "0oOxXaevVYAI1lT")
+
+    return [word for word in words if word.text in sure or (word.text in short and is_set_like_text(word.text))]
 
 
 def _without_color(pixels: Image) -> Image:
@@ -222,17 +244,12 @@ def _distinct(words: list[Word]) -> list[Word]:
     return [word for i, word in enumerate(words) if not any(j < i and repeats(word, words[j]) for j in index.meeting(word.text.box))]
 
 
-def _in_line(box: Box, texts: Sequence[Text]) -> bool:
+def _in_line(box: Box, texts: Sequence[Text], least: int = 2) -> bool:
     """Whether `box` continues a row or a column of labels."""
     like = [t for t in texts if 0.55 * t.size < max(box.height, box.width * (t.angle != 0)) < 1.15 * t.size or (t.angle and box.width < 1.1 * t.size)]
     row = [t for t in like if min(abs(t.box.top - box.top), abs(t.box.bottom - box.bottom)) < 0.2 * t.size and t.box.overlap(box, 0) < 0 and len(t.content) < 12]
     column = [t for t in like if min(abs(edge(t.box, 0) - edge(box, 0)) for edge in (Box.low, Box.mid, Box.high)) < 0.3 * t.size and t.box.overlap(box, 1) < 0 and len(t.content) < 12]
-    return len(row) > 1 or len(column) > 1
-
-
-def _is_plain(text: Text, others: Sequence[Text]) -> bool:
-    """Letters that resemble markers are text where they look like the other text."""
-    return text.confidence > 0.97 and any(abs(text.size / other.size - 1) < 0.2 and max(np.abs(np.subtract(text.color, other.color))) < 30 for other in others) and text.content[0] not in "oOxXae"
+    return max(len(row), len(column)) >= least
 
 
 def _overlooked(pixels: Image, blobs: Image, texts: Sequence[Text]) -> list[Word]:
@@ -245,16 +262,9 @@ def _overlooked(pixels: Image, blobs: Image, texts: Sequence[Text]) -> list[Word
     small = blobs[(width < 3 * em) & (height < 1.5 * em) & ((area < 0.85 * width * height) | (np.minimum(width, height) < 0.3 * em))]
     boxes = [box for left, top, w, h, _ in small[:1500].tolist() if not known.meeting((box := Box(left, top, left + w, top + h)).grown(-0.5))]
     groups = touching(boxes, [box.grown(0.22 * em, -0.2 * box.height) for box in boxes])
-    boxes = [box for group in groups if 0.4 * em < (box := Box.around(group)).height < 1.6 * em and box.width < 7 * em and ((len(group) > 1 and box.width > box.height) or _in_line(box, texts))]
+    boxes = [box for group in groups if 0.4 * em < (box := Box.around(group)).height < 1.6 * em and box.width < 7 * em and ((len(group) > 1 and box.width > box.height) or _in_line(box, texts, 1))]
     regions = [Region(*box.center, box.width + 0.7 * em, box.height + 0.6 * em, 0.0) for box in boxes[:_MOST_OVERLOOKED]]
     strips = [strip for region in regions for strip in cut(pixels, region, whole=True) if strip.glyphs]
     read = _best_turns(pixels, list(zip(strips, _recognise(strips), strict=True)))
     words = [_word(strip, result.text, result.confidence) for strip, result in read if result.confidence > 0.8 and (parse_number(result.text) or result.text.isalpha() and result.text.isascii())]
-
-    def fits(text: Text) -> bool:
-        kin = [other for other in texts if max(np.abs(np.subtract(text.color, other.color))) < 60]
-        return bool(kin) and (_in_line(text.box, kin) or (parse_number(text.content) is not None and len(set(text.content) - set("0.-")) > 1))
-
-    return [word for word in words if fits(word.text)]
-
-
+    return words

@@ -26,14 +26,17 @@ def as_blocks(mask: Image, em: float) -> list[Block] | None:
     if max(height, width) < 1.4 * em:  # small enough to be a marker, which must then be sharply square
         return [Block(0, 0, width, height)] if mask.mean() > 0.97 and min(height, width) >= 3 else None
     upright, sideways = _steps(mask, em), _steps(mask.T, em)
-    options = [upright, sideways and [Block(b.top, b.left, b.bottom, b.right) for b in sideways]]
+    if sideways and (not upright or _unevenness(sideways) + 0.08 < _unevenness(upright)):
+        return [Block(block.top, block.left, block.bottom, block.right) for block in sideways]
+    return upright
 
-    def cost(blocks: list[Block]) -> float:
-        standing = max(max(np.unique(edges, return_counts=True)[1]) for edges in zip(*blocks, strict=True))
-        thickness = [min(np.ptp([b.right - b.left for b in blocks]), np.ptp([b.bottom - b.top for b in blocks]))]
-        return len(blocks) + (len(blocks) - standing) + min(thickness[0] / em, 0.9)
 
-    return min((blocks for blocks in options if blocks), key=cost, default=None)
+def _unevenness(blocks: list[Block]) -> float:
+    """Bars that touch are equally thick, and mostly stand on one line."""
+    widths = np.array([block.right - block.left for block in blocks])
+    multiples = widths / np.quantile(widths, 0.3, method="lower")
+    standing = max(np.unique(np.array(edges) // 2, return_counts=True)[1].max() for edges in zip(*blocks, strict=True))
+    return float(np.abs(multiples - multiples.round().clip(1, 2)).clip(0, 1).mean() + 0.3 * (1 - standing / len(blocks)) + 0.1 * (len(blocks) > 1))
 
 
 def _steps(mask: Image, em: float) -> list[Block] | None:

@@ -48,7 +48,7 @@ def find_fills(pixels: Image, em: float, noise: float) -> Fills:
     for index, color in enumerate(palette[1:], 1):
         for window, mask, blocks, broken in _regions(pixels, labels == index, color, paper, em):
             left, top = window[1].start, window[0].start
-            if blocks is None and _is_backdrop(mask, color, paper, em):
+            if (blocks is None or mask.size > 0.2 * labels.size) and _is_backdrop(mask, color, paper, em):
                 backdrops.append(Rect(Box(left, top, window[1].stop, window[0].stop), Paint(fill=color)))
                 own = cv2.morphologyEx((labels[window] == index).astype(np.uint8), cv2.MORPH_OPEN, square(3)) > 0
                 ground[window][own & mask] = index + 1
@@ -59,18 +59,24 @@ def find_fills(pixels: Image, em: float, noise: float) -> Fills:
             for block in blocks or ():
                 place = slice(top + block.top, top + block.bottom), slice(left + block.left, left + block.right)
                 own = labels[place] == index
-                texture = texture_of(pixels[place]) if own.mean() < 0.93 and min(own.shape) > 0.6 * em else ()
+                texture = texture_of(pixels[place]) if min(own.shape) > 0.5 * em and _is_patterned(own, em) else ()
                 box = exact_box(pixels, Block(place[1].start, place[0].start, place[1].stop, place[0].stop), color)
                 fill = _mean(pixels[place][own]) if own.any() else color
                 shapes.append(Rect(box, Paint(fill=fill, texture=texture)))
                 inside = mask[block.top : block.bottom, block.left : block.right]
                 ground[place][inside] = index + 1
-                solid[place][inside] = not (own.size > 0.15 * labels.size and min(color) > _PALE)
+                solid[place][inside] = 1
                 patterned[place] = bool(texture)
     _, nearest = cv2.distanceTransformWithLabels((ground == 0).astype(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL)
     known = np.concatenate([[1], ground[ground > 0]])
     colors = np.array([paper, *palette], np.uint8)
     return Fills(backdrops + shapes, paper, colors[known[nearest.clip(0, len(known) - 1)]], solid, patterned)
+
+
+def _is_patterned(own: Image, em: float) -> bool:
+    """Hatching is spread all over a fill, unlike the error bars and lines that cross it."""
+    cells = cv2.resize((~own).astype(np.float32), [max(round(size / em / 1.5), 1) for size in own.shape[::-1]], interpolation=cv2.INTER_AREA)
+    return bool(cells.mean() > 0.05 and (cells > 0.25 * cells.mean()).mean() > 0.85)
 
 
 def _mean(samples: Image) -> Color:
@@ -98,6 +104,10 @@ def _posterise(pixels: Image, noise: float) -> tuple[list[Color], Image]:
         elif remaining[peak] < 2:
             break
         remaining[near] = 0
+    rim = np.concatenate([side[::3] for side in (pixels[2], pixels[-3], pixels[:, 2], pixels[:, -3])]).astype(int)
+    on_rim = [float((np.abs(rim - colors[peak]).max(axis=1) <= radius).mean()) for peak in peaks]
+    if max(on_rim) > 0.5:  # the paper is what surrounds the chart, even where bars cover more
+        peaks.insert(0, peaks.pop(int(np.argmax(on_rim))))
     away = np.abs(colors[:, None].astype(np.int16) - colors[peaks].astype(np.int16)[None]).max(axis=2)
     table = np.full(1 << 18, 255, np.uint8)
     nearest = away.argmin(axis=1)

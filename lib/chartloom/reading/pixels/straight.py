@@ -94,10 +94,13 @@ def _long_runs(ink: Ink, em: float, faint: float) -> list[_Run]:
                 continue
             run = _measured(ink, top, bottom, own)
             visible = (~ink.hidden[top, run.left : run.right].astype(bool)).sum()
+            in_the_open = (ink.hidden[top, own] == 0).sum()
+            if in_the_open < 0.6 * em and len(own) < 0.5 * (stop - start):
+                continue
             if len(own) >= 0.28 * visible and on[run.left : run.right].sum() >= 0.6 * visible:
                 # It may go on behind the outermost bar.
                 behind = start + np.flatnonzero(ink.hidden[top, start:stop] == BY_FILL)
-                if len(behind):
+                if len(behind) and run.neutral:
                     ends = start + np.flatnonzero(thin[top:bottom, start:stop].any(axis=0))
                     run.left, run.right = int(min(behind[0] + 1, ends[0])), int(max(behind[-1], ends[-1] + 1))
                 runs.append(run)

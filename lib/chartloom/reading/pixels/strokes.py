@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from chartloom.reading.ocr.detector import Image
+from chartloom.reading.pixels.dashes import bridge_dashes
 from chartloom.reading.pixels.straight import Ink
 from chartloom.scene import Box, Color, Line, Paint, Polygon, Rect, Shape
 
@@ -24,6 +25,7 @@ class _Blob:
     filled: Image  # with its small holes closed
     weight: Image
     depth: Image
+    dashes: tuple[float, ...] = ()
 
     @property
     def area(self) -> int:
@@ -31,6 +33,7 @@ class _Blob:
 
 
 def trace_ink(mask: Image, ink: Ink, color: Color, em: float) -> list[Shape]:
+    mask, bridges = bridge_dashes(mask, em)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     blobs = []
     for index in (np.argsort(-stats[1:, 4])[:_MOST_BLOBS] + 1).tolist():
@@ -40,6 +43,7 @@ def trace_ink(mask: Image, ink: Ink, color: Color, em: float) -> list[Shape]:
             filled = _holes_closed(own, em) if min(width, height) > 3 else own
             weight = np.pad(ink.contrast[top : top + height, left : left + width], 1) * own
             blobs.append(_Blob(left - 1, top - 1, own, filled, weight, cv2.distanceTransform(filled, cv2.DIST_L2, 5)))
+            blobs[-1].dashes = _dashes(own, np.pad(bridges[top : top + height, left : left + width], 1) & own)
     compact = [blob for blob in blobs if _is_compact(blob, em)]
     model = _typical(compact)
     shapes: list[Shape] = []
@@ -63,6 +67,15 @@ def _in_own_color(shape: Shape, ink: Ink) -> Shape:
         return shape
     red, green, blue = np.median(middle, axis=0).astype(int).tolist()
     return Polygon(shape.points, Paint(fill=(red, green, blue)))
+
+
+def _dashes(mask: Image, bridges: Image) -> tuple[float, ...]:
+    """The usual length of a dash, where the stroke had gaps."""
+    if not bridges.any():
+        return ()
+    stats = cv2.connectedComponentsWithStats(mask & ~bridges)[2][1:]
+    dash = float(np.median(np.hypot(stats[:, 2], stats[:, 3])))
+    return (dash,) if len(stats) > 2 or dash < 0.6 * max(mask.shape) else ()
 
 
 def _holes_closed(mask: Image, em: float) -> Image:
@@ -137,14 +150,14 @@ def _stroke(blob: _Blob, color: Color, em: float) -> Iterator[Shape]:
         profile = blob.weight.sum(axis=1 - dim)[1:-1] + 1e-6
         at = (left if dim else top) + 0.5 + float(profile @ np.arange(len(profile)) / profile.sum())
         ends = [(at, top), (at, top + height)] if dim else [(left, at), (left + width, at)]
-        yield Line(np.array(ends, float), Paint(stroke=color, width=float(profile.sum() / profile.max())))
+        yield Line(np.array(ends, float), Paint(stroke=color, width=float(profile.sum() / profile.max()), dashes=blob.dashes))
         return
     ridge = (blob.depth >= cv2.dilate(blob.depth, np.ones((3, 3), np.uint8))) & (blob.depth > 0)
     runs = np.abs(np.diff(blob.mask.view(np.int8), axis=0)).sum() + np.abs(np.diff(blob.mask.view(np.int8), axis=1)).sum()
     half = min(float(np.quantile(blob.depth[ridge], 0.4)), 0.5 + 1.3 * float(blob.mask.sum()) / runs)
     markers = list(_swellings(blob, half, color, em))
     for points in _follow(blob, half):
-        yield Line(points + (blob.left, blob.top), Paint(stroke=color, width=2 * half - 1))
+        yield Line(points + (blob.left, blob.top), Paint(stroke=color, width=2 * half - 1, dashes=blob.dashes))
     yield from markers
 
 

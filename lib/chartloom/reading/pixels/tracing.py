@@ -7,6 +7,7 @@ from statistics import median
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
 
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.ocr.texts import Word
@@ -17,7 +18,7 @@ from chartloom.reading.pixels.straight import BY_FILL, BY_TEXT, Ink, take_rules,
 from chartloom.reading.pixels.strokes import trace_ink
 from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.layout.rules import straight_dim
-from chartloom.scene import Box, Rect, Scene, Shape
+from chartloom.scene import Box, Polygon, Rect, Scene, Shape
 
 _FAINT, _VISIBLE = 7, 22  # levels of contrast: of a grid line, and of data
 
@@ -61,8 +62,21 @@ def trace(pixels: Image, words: Sequence[Word]) -> Scene:
     _drop_outlines(ink, fills.solid, fills.shapes, em)
     rules += take_whiskers(ink, em, visible)
     strokes = [shape for color, mask in separate_inks(ink, visible, noise) for shape in trace_ink(mask, ink, color, em)]
-    shapes = _without_remains([*fills.shapes, *rules, *strokes], words)
+    shapes = _without_remains([*fills.shapes, *rules, *_without_rims(strokes)], words)
     return Scene(Box(0, 0, columns, rows), (*shapes, *(word.text for word in words)), pixel=1.0)
+
+
+def _without_rims(shapes: Sequence[Shape]) -> list[Shape]:
+    """A marker with an outline in another shade is traced twice: keep one, with the fill."""
+    markers = [shape for shape in shapes if isinstance(shape, Polygon)]
+    if len(markers) < 2:
+        return list(shapes)
+    dropped: set[Shape] = set()
+    for i, j in KDTree([marker.box.center for marker in markers]).query_pairs(1.6):
+        inner, outer = sorted((markers[i], markers[j]), key=lambda marker: marker.box.area)
+        if inner.paint.color != outer.paint.color or inner.box.area < 0.8 * outer.box.area:
+            dropped.add(inner if inner.box.area < 0.3 * outer.box.area else outer)
+    return [shape for shape in shapes if shape not in dropped]
 
 
 def _without_remains(shapes: Sequence[Shape], words: Sequence[Word]) -> list[Shape]:
