@@ -29,7 +29,8 @@ def notify(message: str) -> None:
 class Meter:
     def __init__(self, terminal: TextIO, unit: str) -> None:
         self._terminal, self._unit = terminal, unit
-        self._started = self._printed = time.monotonic()
+        self._printed = time.monotonic()
+        self._first: tuple[float, float] | None = None  # the first progress and its time: start-up is no part of a rate
         self._bar = Progress(
             BarColumn(bar_width=24),
             TextColumn("{task.description}", markup=False),
@@ -46,7 +47,10 @@ class Meter:
     def update(self, statuses: Mapping[str, int], in_pieces: float, total: int, is_final: bool) -> None:
         """`in_pieces` adds up the finished shares of split items, so that one long document shows progress too."""
         done, now = sum(statuses.values()), time.monotonic()
-        rate = (done + in_pieces) / (now - self._started)
+        if self._first is None and done + in_pieces:
+            self._first = done + in_pieces, now
+        gained, since = (done + in_pieces - self._first[0], self._first[1]) if self._first else (0, now)
+        rate = gained / (now - since) if gained > 0 else 0
         facts = [f"{done:,} of {total:,}{'' if is_final else '+'} {self._unit}"]
         if failed := statuses.get("failed"):
             facts.append(f"{failed:,} failed")
