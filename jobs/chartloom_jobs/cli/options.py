@@ -17,3 +17,6 @@ Redo = Annotated[
 PasswordEnv = Annotated[
     str | None, Option(metavar="NAME", help="The environment variable that holds the password of encrypted files.")
 ]
+MaxTokensTotal = Annotated[
+    int | None, Option(metavar="N", help="Stop, ready to resume, once the results in DEST have cost N tokens.")
+]

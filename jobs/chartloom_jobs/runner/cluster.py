@@ -7,7 +7,7 @@ import shutil
 import site
 import socket
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,24 +38,30 @@ _UNDERTAKER = 'read line; scratch=$1; shift; kill -s KILL "$@"; sleep 5; rm -rf 
 class Cluster:
     cpus: int
     environment: Mapping[str, str] = field(default_factory=dict)  # what each worker must set for itself
+    gpus: float = 0
+    is_private: bool = False
 
 
 @contextmanager
-def connect(cpus: int | None = None) -> Iterator[Cluster]:
-    """`cpus` sizes a private Ray, and is the machine's by default. A Ray that the caller started is left running."""
+def connect(cpus: int | None = None, check_machine: Callable[[], None] = lambda: None) -> Iterator[Cluster]:
+    """`cpus` sizes a private Ray, and is the machine's by default. A Ray that the caller started is left running.
+
+    `check_machine` is called before a private Ray starts.
+    """
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
-        yield Cluster(_cluster_cpus())
+        yield _joined_cluster()
     elif address := _surrounding_cluster():
         import ray
 
         try:
             ray.init(address)
-            yield Cluster(_cluster_cpus())
+            yield _joined_cluster()
         except (ConnectionError, ray.exceptions.AuthenticationError) as error:
             raise SetupError(f"the Ray cluster at {address} cannot be joined: {error}") from None
         finally:
             ray.shutdown()
     else:
+        check_machine()
         with private_ray(cpus) as cluster:
             yield cluster
 
@@ -88,7 +94,7 @@ def private_ray(cpus: int | None = None) -> Iterator[Cluster]:
                     _temp_dir=str(scratch),
                 )
             with _undertaker(scratch, older):
-                yield Cluster(cpus, home)
+                yield Cluster(cpus, home, _joined_cluster().gpus, is_private=True)
         finally:
             ray.shutdown()
             AuthenticationTokenLoader.instance().reset_cache()
@@ -116,10 +122,11 @@ def _allowed_cpus() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _cluster_cpus() -> int:
+def _joined_cluster() -> Cluster:
     import ray
 
-    return max(1, int(ray.cluster_resources().get("CPU", 0)))
+    resources = ray.cluster_resources()
+    return Cluster(max(1, int(resources.get("CPU", 0))), gpus=resources.get("GPU", 0))
 
 
 def _surrounding_cluster() -> str | None:

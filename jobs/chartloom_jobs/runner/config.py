@@ -5,7 +5,8 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Annotated, Any, TypeVar
+from types import UnionType
+from typing import Annotated, Any, TypeVar, get_args
 
 import yaml
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -45,7 +46,10 @@ Config = TypeVar("Config", bound=JobConfig)
 def load_config(model: type[Config], file: str | None, **flags: object) -> Config:
     """A flag that is None was not given."""
     values = _read_yaml(file) if file else {}
-    values |= {name: value for name, value in flags.items() if value is not None}
+    for name, value in flags.items():
+        is_engine = isinstance(value, str) and isinstance(values.get(name), dict) and f"{name}.engine" in _keys(model)
+        if value is not None:  # an engine's flag names the model, and leaves the file's other settings for it
+            values[name] = values[name] | {"engine": value} if is_engine else value
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -72,13 +76,20 @@ def _explain(problem: ErrorDetails, model: type[JobConfig], file: str | None) ->
     if problem["type"] not in ("extra_forbidden", "unexpected_keyword_argument"):
         return f"`{key}`: {problem['msg'].removeprefix('Value error, ')} (got {problem['input']!r})"
     # By the last name alone, so that a key at the wrong level is found too.
-    known = {name.rpartition(".")[2]: name for name in _keys(model)}
+    names = sorted(_keys(model), key=lambda name: name.rpartition(".")[0] == key.rpartition(".")[0])
+    known = {name.rpartition(".")[2]: name for name in names}
     close = get_close_matches(str(problem["loc"][-1]).lower(), known, n=1)
-    hint = f"did you mean `{known[close[0]]}`?" if close else f"the keys are {', '.join(known.values())}"
+    hint = (
+        f"did you mean `{known[close[0]]}`?"
+        if close
+        else f"the keys are {', '.join(model.model_fields if '.' not in key else known.values())}"
+    )
     return f"{file}: unknown key `{key}`; {hint}"
 
 
 def _keys(kind: object) -> list[str]:
+    if isinstance(kind, UnionType):
+        return [key for member in get_args(kind) for key in _keys(member)]
     fields: Mapping[str, object] = {}
     if isinstance(kind, type) and issubclass(kind, BaseModel):
         fields = {name: field.annotation for name, field in kind.model_fields.items()}

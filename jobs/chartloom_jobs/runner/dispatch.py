@@ -7,6 +7,7 @@ from collections import deque
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from chartloom_jobs.runner.budget import Budget
 from chartloom_jobs.runner.job import Job, Outcome, Split, Task
 from chartloom_jobs.runner.planning import Plan
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 _BATCH_SECONDS = 2.0  # long enough to hide Ray's cost per block, short enough to lose in a kill
 _MAX_BATCH_ITEMS = 256
 _MAX_BATCH_BYTES = 2**20  # keeps a stretch of slow inputs out of a batch that was sized for quick ones
-_BATCHES_PER_WORKER = 3  # one at work, one waiting at the actor, one on its way there
+_SPARE_BATCHES = 2  # beside those at work: one waiting at each actor, and one on its way there
 _RATE_SECONDS = 5.0
 
 
@@ -30,10 +31,11 @@ class _Assembly:
 class Dispatcher:
     """Only a few batches per worker are under way at once, so memory does not depend on the number of inputs."""
 
-    def __init__(self, job: Job, plan: Plan, pipeline: Pipeline, workers: int) -> None:
-        self._job, self._plan, self._pipeline = job, plan, pipeline
-        self._workers = sum(stage.workers or workers for stage in job.stages)
-        self._batches = 0  # under way
+    def __init__(self, job: Job, plan: Plan, pipeline: Pipeline, workers: int, budget: Budget) -> None:
+        self._job, self._plan, self._pipeline, self._budget = job, plan, pipeline, budget
+        self._workers = sum((stage.workers or workers) * stage.threads for stage in job.stages)
+        self._max_batches = self._workers + _SPARE_BATCHES * sum(stage.workers or workers for stage in job.stages)
+        self._batches = self._items = 0  # under way
         self._pieces: deque[Task] = deque()
         self._assemblies: dict[str, _Assembly] = {}
         self._recent: deque[tuple[float, int]] = deque()  # when each batch came back, and its length
@@ -43,18 +45,23 @@ class Dispatcher:
         return sum(len(assembly.outcomes) / assembly.pieces for assembly in self._assemblies.values())
 
     def is_drained(self) -> bool:
-        return self._plan.is_listed() and not (self._plan.waiting or self._pieces or self._batches)
+        has_no_more = self._budget.is_spent or (self._plan.is_listed() and not self._plan.waiting)
+        return has_no_more and not (self._pieces or self._batches)
 
     def advance(self, wait_seconds: float) -> list[Outcome]:
         """Tops the pipeline up, and gives the items that have ended since the last call."""
-        while self._batches < self._workers * _BATCHES_PER_WORKER and (batch := self._next_batch()):
+        while self._batches < self._max_batches and (batch := self._next_batch()):
             self._pipeline.submit(batch)
             self._batches += 1
         steps = self._pipeline.results(wait_seconds)
         if steps:
             self._batches -= 1
             self._recent.append((time.monotonic(), len(steps)))
-        return [outcome for step in steps if (outcome := self._assemble(step))]
+        outcomes = [outcome for step in steps if (outcome := self._assemble(step))]
+        self._items -= len(outcomes)
+        for outcome in outcomes:
+            self._budget.pay(outcome.tokens)
+        return outcomes
 
     def _next_batch(self) -> list[Task]:
         if self._pieces:  # first, so that few half-finished items are held at once
@@ -65,7 +72,9 @@ class Dispatcher:
         count = min(rate * _BATCH_SECONDS, _MAX_BATCH_ITEMS)
         if self._plan.is_listed():  # batches shrink toward the end, so that the workers finish together
             count = min(count, self._plan.waiting / self._workers / 2)
-        return [Task(item, value=item.value) for item in self._plan.take(max(1, int(count)), _MAX_BATCH_BYTES)]
+        items = self._plan.take(min(max(1, int(count)), self._budget.room(self._items)), _MAX_BATCH_BYTES)
+        self._items += len(items)
+        return [Task(item, value=item.value) for item in items]
 
     def _assemble(self, step: Split | Outcome) -> Outcome | None:
         item = step.task.item
@@ -82,4 +91,9 @@ class Dispatcher:
             raise TypeError("a job whose stages split needs `merge`")
         del self._assemblies[item.key]
         assembly.outcomes.sort(key=lambda outcome: (outcome.task.piece or range(0)).start)
-        return replace(self._job.merge(assembly.outcomes), digest=assembly.digest)
+        return replace(
+            self._job.merge(assembly.outcomes),
+            digest=assembly.digest,
+            calls=sum(outcome.calls for outcome in assembly.outcomes),
+            tokens=sum(outcome.tokens for outcome in assembly.outcomes),
+        )

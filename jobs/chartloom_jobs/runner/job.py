@@ -24,6 +24,7 @@ class Item:
     version: str  # differs whenever it may have changed
     value: Any = None  # what the first stage needs
     size: int = 0  # in bytes, to keep large inputs out of one batch
+    earlier: Mapping[str, pa.Table] | None = None  # the rows that it has so far, for a job that `reuses_rows`
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,8 @@ class Outcome:
     tables: Mapping[str, pa.Table] = field(default_factory=dict)
     digest: str = ""  # of the input's content, for `Job.same_content`
     unreachable: bool = False  # the input could not be fetched; where none can, the set-up is at fault
+    calls: int = 0  # to a model, in this run; work that was paid for is saved sooner
+    tokens: int = 0  # what those cost
 
 
 Step = Task | Split | Outcome
@@ -73,6 +76,15 @@ class Stage:
     workers: int | None = None  # by default, the job's
     cpus: float = 1
     gpus: float = 0
+    takes_spare_gpu: bool = False  # each actor takes a GPU instead of CPUs, where the cluster has enough left
+    nodes: Mapping[str, str] = field(default_factory=dict)  # the Ray labels that an actor's node must have
+    calls: int = 0  # how many model calls an actor serves at once; its Worker is then called from several threads
+    check: Callable[[], None] = lambda: None  # raises SetupError early, where this machine is to run the stage
+
+    @property
+    def threads(self) -> int:
+        """Enough to fill the model's queue even if every batch is down to its last call."""
+        return 2 * self.calls or 1
 
 
 @dataclass(frozen=True)
@@ -94,3 +106,9 @@ class Job:
     # Runs on the settled tables. It writes the files in `extras`, and gives counts for run.json and the summary.
     finish: Callable[[Location], Counts] = lambda dest: {}
     extras: Sequence[str] = ()
+    # It stops, ready to resume, once the rows in the destination have cost this many tokens.
+    max_tokens: int | None = None
+    # Whether an item that is worked on again, with the same settings, comes with its `earlier` rows.
+    reuses_rows: bool = False
+    # Whether the output is a view of the whole listing: unlisted inputs always go, and `finish` always runs.
+    mirrors: bool = False

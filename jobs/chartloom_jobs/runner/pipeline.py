@@ -44,11 +44,17 @@ class Pipeline:
                 dataset = dataset.map_batches(
                     _StageActor,
                     fn_constructor_args=(stage, environment, self._inbox),
-                    compute=ray.data.ActorPoolStrategy(size=stage.workers or workers, max_tasks_in_flight_per_actor=2),
+                    compute=ray.data.ActorPoolStrategy(
+                        size=stage.workers or workers,
+                        max_tasks_in_flight_per_actor=stage.threads + 1,
+                        enable_true_multi_threading=stage.threads > 1,
+                    ),
                     batch_size=None,
                     batch_format="pyarrow",
                     num_cpus=stage.cpus,
                     num_gpus=stage.gpus,
+                    label_selector=dict(stage.nodes) or None,
+                    max_concurrency=stage.threads,
                     max_task_retries=_BATCH_RETRIES,
                 )
         self._drain = threading.Thread(target=self._receive, args=(dataset,), name="pipeline", daemon=True)

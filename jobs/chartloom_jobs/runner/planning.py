@@ -12,13 +12,14 @@ from tempfile import TemporaryFile
 from chartloom_jobs.runner.job import Item
 
 _CHUNK_ITEMS = 1_000
+_CHUNK_BYTES = 64 * 2**20  # an item may carry its content
 _CHUNK_SECONDS = 0.5
 
 
 class Plan:
     """Listing runs ahead in a thread, so that the total is known early. What waits its turn is kept on disk."""
 
-    def __init__(self, items: Iterable[Item], needs_work: Callable[[Item], bool]) -> None:
+    def __init__(self, items: Iterable[Item], to_work_on: Callable[[Item], Item | None]) -> None:
         self.wanted = 0
         self.wanted_bytes = 0
         self.unchanged = 0
@@ -29,7 +30,7 @@ class Plan:
         self._lock = threading.Lock()
         self._closed = False
         self._error: Exception | None = None
-        self._thread = threading.Thread(target=self._list, args=(items, needs_work), name="listing", daemon=True)
+        self._thread = threading.Thread(target=self._list, args=(items, to_work_on), name="listing", daemon=True)
         self._thread.start()
 
     @property
@@ -64,20 +65,22 @@ class Plan:
             self._closed = True
             self._spool.close()
 
-    def _list(self, items: Iterable[Item], needs_work: Callable[[Item], bool]) -> None:
+    def _list(self, items: Iterable[Item], to_work_on: Callable[[Item], Item | None]) -> None:
         chunk: list[Item] = []
+        size = 0
         due = time.monotonic() + _CHUNK_SECONDS
         try:
             for item in items:
                 if self._closed:
                     return
-                if needs_work(item):
-                    chunk.append(item)
+                if wanted := to_work_on(item):
+                    chunk.append(wanted)
+                    size += wanted.size
                 else:
                     self.unchanged += 1
-                if len(chunk) >= _CHUNK_ITEMS or time.monotonic() > due:
+                if len(chunk) >= _CHUNK_ITEMS or size > _CHUNK_BYTES or time.monotonic() > due:
                     self._store(chunk)
-                    chunk, due = [], time.monotonic() + _CHUNK_SECONDS
+                    chunk, size, due = [], 0, time.monotonic() + _CHUNK_SECONDS
             self._store(chunk)
         except Exception as error:
             self._error = error

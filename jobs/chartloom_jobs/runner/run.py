@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.metadata import version
@@ -18,6 +19,7 @@ from chartloom.storage.lease import Lease
 from chartloom.storage.ledger import Ledger, Record
 from chartloom.storage.provenance import FORMAT, Attempt, RunInfo, load_run_info
 from chartloom.storage.run_folder import is_run_file
+from chartloom_jobs.runner.budget import Budget
 from chartloom_jobs.runner.execution import execute
 from chartloom_jobs.runner.job import Item, Job
 from chartloom_jobs.runner.planning import Plan
@@ -28,7 +30,10 @@ _KEPT_ATTEMPTS = 100
 
 
 def run(job: Job) -> RunInfo:
-    """Gives what it wrote to run.json. Inputs that fail are rows; a fault of the set-up is a SetupError."""
+    """Gives what it wrote to run.json. Inputs that fail are rows; a fault of the set-up is a SetupError.
+
+    Its state is "stopped" where the job ran out of tokens.
+    """
     dest = locate(job.config.out)
     items = iter(job.items(dest))
     items = chain(list(islice(items, 1)), items)  # a wrong source is told before anything is written
@@ -89,19 +94,36 @@ class _Run:
         others = sorted({record.code for record in self._ledger.records.values()} - {self._code})
         if others and not self._job.config.redo:
             notify(f"Keeping the results of Chartloom {', '.join(others)}; --redo replaces them")
-        writer = Writer(self._ledger, self._settings, self._code)
-        with closing(Plan(items, self._needs_work)) as plan:
+        calls = sum((stage.workers or 1) * stage.calls for stage in self._job.stages)
+        writer = Writer(self._ledger, self._settings, self._code, max(calls, 1))
+        budget = Budget(self._job.max_tokens, self._tokens())
+        is_out_of_tokens = False
+        with closing(Plan(items, self._to_work_on)) as plan:
             try:
                 while not plan.is_listed(0.05) and not plan.wanted:
                     pass
-                if plan.wanted:
-                    self._attempt.workers = execute(self._job, self._dest, plan, writer)
-                self._remove_unlisted()
-                self._info.state = "finished"
+                if plan.wanted and not budget.is_spent:
+                    self._attempt.workers = execute(self._job, self._dest, plan, writer, budget)
+                while not plan.is_listed(0.05) and not plan.waiting:
+                    pass
+                if not (is_out_of_tokens := bool(plan.waiting)):
+                    self._remove_unlisted()
+                    self._info.state = "finished"
             finally:
                 self._attempt.worked, self._attempt.unchanged = writer.statuses.total(), plan.unchanged
-                self._conclude()
+                self._conclude(is_out_of_tokens)
         return self._info
+
+    def _tokens(self) -> int:
+        return sum(record.tokens for record in self._ledger.records.values() if record.settings == self._settings)
+
+    def _to_work_on(self, item: Item) -> Item | None:
+        if not self._needs_work(item):
+            return None
+        record = self._ledger.records.get(item.key)
+        if self._job.reuses_rows and record and not self._is_outdated(record):
+            return replace(item, earlier=self._ledger.rows_of(item.key))
+        return item
 
     def _needs_work(self, item: Item) -> bool:
         self._unlisted.discard(item.key)
@@ -116,7 +138,7 @@ class _Run:
         return record.settings != self._settings or (self._job.config.redo and record.code != self._code)
 
     def _remove_unlisted(self) -> None:
-        if self._job.config.prune:
+        if self._job.config.prune or self._job.mirrors:
             gone = {key for key in self._unlisted if not self._job.exists(key)}
             self._ledger.forget(gone)
             self._unlisted -= gone
@@ -129,7 +151,7 @@ class _Run:
                 "are gone"
             )
 
-    def _conclude(self) -> None:
+    def _conclude(self, is_out_of_tokens: bool) -> None:
         """A job that stops early gets this too, so its tables can be used as far as they go."""
         info, before = self._info, self._before
         is_finished, info.state = info.state == "finished", "stopped"
@@ -139,10 +161,14 @@ class _Run:
             "inputs": dict(Counter(record.status for record in self._ledger.records.values())),
             "rows": self._ledger.rows,
         }
-        if is_finished:
+        if tokens := self._tokens():
+            info.counts["tokens"] = {"total": tokens}
+        if is_out_of_tokens:
+            info.counts |= self._job.finish(self._dest)
+        elif is_finished:
             is_same = not self._attempt.worked and before and before.counts.get("rows") == rows == self._ledger.rows
             has_extras = all((self._dest / name).entry() for name in self._job.extras)
-            if before and before.state == "finished" and is_same and has_extras:
+            if before and before.state == "finished" and is_same and has_extras and not self._job.mirrors:
                 info.counts = before.counts
             else:
                 info.counts |= self._job.finish(self._dest)

@@ -9,10 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator, m
 
 Kind = Literal["vllm", "transformers", "openai"]
 
+_RETRY_TEMPERATURE = 0.7
 _CAPACITY: dict[Kind, int] = {"vllm": 128, "transformers": 8, "openai": 16}
 _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
     **dict.fromkeys(("base_url", "api_key_env", "timeout_seconds", "retries"), ("openai",)),
-    **dict.fromkeys(("lora", "dtype", "context_tokens", "gpus", "cpus"), ("vllm", "transformers")),
+    **dict.fromkeys(("lora", "dtype", "context_tokens", "gpus", "cpus", "nodes"), ("vllm", "transformers")),
     "tensor_parallel": ("vllm",),
 }
 _AFFECT_REPLIES = (
@@ -51,9 +52,10 @@ class EngineConfig(BaseModel):
     retries: int = Field(6, ge=0, description="Further tries after a server error or a lost connection.")
 
     gpus: float | None = Field(
-        None, ge=0, description="GPUs for each replica. Default: tensor_parallel for vllm, 0 for transformers."
+        None, ge=0, description="GPUs for each replica. Default: vllm tensor_parallel, transformers 1 if there is one."
     )
-    cpus: float | None = Field(None, ge=0, description="CPUs for each replica. Default: 1.")
+    cpus: float | None = Field(None, ge=0, description="CPUs for each replica. Default: 1, or 0 beside a GPU.")
+    nodes: dict[str, str] = Field({}, description="Ray node labels that a replica's node must have.")
     tensor_parallel: int = Field(1, ge=1, description="How many GPUs the model is split over.")
     lora: str | None = Field(None, description="A LoRA adapter: a hub name, a folder or an s3:// prefix.")
     dtype: Literal["auto", "float32", "float16", "bfloat16"] = Field("auto", description="The type of the weights.")
@@ -109,8 +111,14 @@ class EngineConfig(BaseModel):
 
     @property
     def cpus_each(self) -> float:
-        """An endpoint's client only waits."""
-        return self.cpus if self.cpus is not None else 0 if self.kind == "openai" else 1
+        """An endpoint's client only waits. A GPU replica asks for none, so that CPU stages cannot crowd it out."""
+        return self.cpus if self.cpus is not None else 0 if self.kind == "openai" or self.gpus_each else 1
+
+    @property
+    def retry_temperature(self) -> float | None:
+        """For asking the same again, which is futile where the likeliest token is always taken."""
+        may_be_greedy = self.temperature == 0 or (self.temperature is None and self.kind == "transformers")
+        return _RETRY_TEMPERATURE if may_be_greedy else None
 
     def settings(self, role: str) -> dict[str, Any]:
         """What replies depend on, under keys that start with `role`. Where and how fast it runs is left out."""

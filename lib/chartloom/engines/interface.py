@@ -10,7 +10,7 @@ from typing import Any, Literal, Self
 
 from chartloom.engines.config import EngineConfig
 
-Failure = Literal["too_long", "cut_off", "looping", "refused", "empty", "bad_request", "error"]
+Failure = Literal["too_long", "cut_off", "looping", "refused", "empty", "malformed", "bad_request", "error"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import lru_cache
 from secrets import token_hex
 from sys import intern
 from typing import NamedTuple
@@ -33,6 +34,7 @@ PART_BYTES = 128 * 2**20
 _SMALL_PART_BYTES = PART_BYTES // 4
 _MAX_SMALL_PARTS = 8
 _READ_THREADS = 16
+_CACHED_PARTS = 4  # inputs are listed in about the order in which they were saved
 
 
 class Record(NamedTuple):
@@ -41,6 +43,7 @@ class Record(NamedTuple):
     status: str
     settings: str  # a hash of the settings that it was worked with
     code: str  # the version of Chartloom
+    tokens: int = 0  # that models have spent on it with these settings
 
 
 @dataclass(frozen=True)
@@ -61,12 +64,25 @@ class Ledger:
         self._part_of: dict[str, str] = {}
         self._parts: dict[str, _Part] = {}
         self._number = 0
+        self._read_part = lru_cache(_CACHED_PARTS)(self._tables_of)
         self._load()
 
     @property
     def rows(self) -> dict[str, int]:
         """The length of each table."""
         return {table: sum(part.rows.get(table, 0) for part in self._parts.values()) for table in self._schemas}
+
+    def rows_of(self, key: str) -> dict[str, pa.Table]:
+        """One input's rows, by table, where it has any."""
+        tables = self._read_part(self._part_of[key]).items()
+        found = {table: rows.filter(pc.equal(rows[INPUT_COLUMN], key)) for table, rows in tables}
+        return {table: rows for table, rows in found.items() if len(rows)}
+
+    def _tables_of(self, name: str) -> dict[str, pa.Table]:
+        return {
+            table: open_part(self._dest / table / name).read().cast(self._schemas[table])
+            for table in self._parts[name].rows
+        }
 
     def commit(self, records: Mapping[str, Record], tables: Mapping[str, Sequence[pa.Table]]) -> None:
         """Adds these inputs with all their rows, or, if interrupted, none of them."""
@@ -122,10 +138,11 @@ class Ledger:
     def _rewrite(self, kept: dict[str, list[str]]) -> None:
         """Replaces some parts by one that holds only the given inputs of each."""
         tables: dict[str, list[pa.Table]] = defaultdict(list)
-        for name, keys in kept.items():
-            for table in self._parts[name].rows if keys else ():
-                rows = open_part(self._dest / table / name).read().cast(self._schemas[table])
-                tables[table].append(rows.filter(pc.is_in(rows[INPUT_COLUMN], pa.array(keys))))
+        names = [name for name, keys in kept.items() if keys]
+        with ThreadPoolExecutor(_READ_THREADS) as pool:
+            for name, part in zip(names, pool.map(self._tables_of, names), strict=True):
+                for table, rows in part.items():
+                    tables[table].append(rows.filter(pc.is_in(rows[INPUT_COLUMN], pa.array(kept[name]))))
         if records := {key: self.records[key] for keys in kept.values() for key in keys}:
             self.commit(records, tables)
         self._guard()
@@ -168,6 +185,6 @@ class Ledger:
 def _records_in(file: pq.ParquetFile) -> dict[str, Record]:
     columns = file.read([INPUT_COLUMN, *Record._fields]).to_pydict().values()
     return {
-        key: Record(version, digest, intern(status), intern(settings), intern(code))  # a million records share these
-        for key, version, digest, status, settings, code in zip(*columns, strict=True)
+        key: Record(version, digest, intern(status), intern(settings), intern(code), *tokens)  # a million share these
+        for key, version, digest, status, settings, code, *tokens in zip(*columns, strict=True)
     }

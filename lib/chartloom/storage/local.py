@@ -82,11 +82,15 @@ class LocalPath(Location):
                         links.append(child)
 
     def read_bytes(self) -> bytes:
+        with self.reading() as stream:
+            return stream.read()
+
+    def reading(self) -> BinaryIO:
         path = Path(self.path)
         mode = path.stat().st_mode
         if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):  # a pipe or a device may never end
             raise OSError(errno.EINVAL, "Not a regular file", str(self))
-        return path.read_bytes()
+        return path.open("rb")
 
     @contextmanager
     def _draft(self) -> Iterator[Path]:

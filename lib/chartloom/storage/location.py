@@ -44,6 +44,10 @@ class Location(ABC):
     def read_bytes(self) -> bytes: ...
 
     @abstractmethod
+    def reading(self) -> AbstractContextManager[BinaryIO]:
+        """A stream that can seek, for a file that need not fit in memory."""
+
+    @abstractmethod
     def writing(self) -> AbstractContextManager[BinaryIO]:
         """A stream whose content appears here whole when the block ends, or not at all."""
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, BinaryIO
 
 import boto3
@@ -92,6 +92,14 @@ class S3Path(Location):
         with self._client(reading=True) as client:
             data: bytes = client.get_object(Bucket=self.bucket, Key=self.key)["Body"].read()
         return data
+
+    @contextmanager
+    def reading(self) -> Iterator[BinaryIO]:
+        with TemporaryFile() as copy:
+            with self._client(reading=True) as client:
+                client.download_fileobj(self.bucket, self.key, copy)
+            copy.seek(0)
+            yield copy
 
     @contextmanager
     def writing(self) -> Iterator[BinaryIO]:
