@@ -24,6 +24,7 @@ _LEAST_INK = 0.006
 _MARGIN = 0.15  # of the inked box on each side, where axes, titles and legends lie
 _MOST_SPECKS = 0.06  # small print has up to half as many
 _MOST_LONE_SPECKS = 0.003  # on a flat ground, where print has hardly any
+_DOTTED = 0.1  # of a row or column, from which its specks are a dotted gridline
 _MOST_CHANGES = 0.45
 
 
@@ -83,7 +84,9 @@ def _speck_shares(pixels: Pixels, step: int) -> tuple[float, float]:
     )
     highest, lowest = np.maximum.reduce(around), np.minimum.reduce(around)
     specks = ((centre > highest + _SPECK) | (centre < lowest - _SPECK)).any(axis=0)
-    return float(specks.mean()), float((specks & (highest - lowest <= _VISIBLE).all(axis=0)).mean())
+    lone = specks & (highest - lowest <= _VISIBLE).all(axis=0)
+    is_ruled = (lone.mean(axis=0, keepdims=True) > _DOTTED) | (lone.mean(axis=1, keepdims=True) > _DOTTED)
+    return float(specks.mean()), float((lone & ~is_ruled).mean())
 
 
 def _change_share(cells: NDArray[np.int32]) -> float:
