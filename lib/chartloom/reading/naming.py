@@ -113,7 +113,7 @@ def regroup_unnamed(traces: Sequence[Trace]) -> list[Trace]:
     return bars + others + dots
 
 
-def text_blocks(texts: Sequence[Text]) -> list[list[Text]]:
+def text_blocks(texts: Sequence[Text], ragged: bool = False) -> list[list[Text]]:
     """Lines of one colour that are set close under one another."""
     blocks: list[list[Text]] = []
     for text in sorted(texts, key=lambda text: text.box.top):
@@ -121,7 +121,7 @@ def text_blocks(texts: Sequence[Text]) -> list[list[Text]]:
             last = block[-1]
             lined_up = min(abs(edge(text.box, 0) - edge(last.box, 0)) for edge in (Box.low, Box.mid, Box.high)) < 0.6 * last.size
             close = 0.5 < (text.box.mid(1) - last.box.mid(1)) / max(last.size, text.size) < 1.5
-            if lined_up and close and tint_distance(text.color, last.color) < MATCH:
+            if close and (text.box.overlap(last.box, 0) > 0 if ragged else lined_up and tint_distance(text.color, last.color) < MATCH):
                 block.append(text)
                 break
         else:
@@ -163,7 +163,7 @@ def _label_cost(trace: Trace, block: list[Text], plot: Box, em: float, dim: int,
     box = Box.around(text.box for text in block)
     color = block[0].color
     tinted = not is_grey(color) and tint_distance(color, shown(trace.look.paint)) < 0.8 * MATCH
-    if not is_grey(color) and not tinted and trace.mark == "line":
+    if not is_grey(color) and max(color) > 130 and not tinted and trace.mark == "line":
         return None
     if trace.mark in ("line", "area") and trace.path is not None:
         end = trace.path[trace.path[:, 0].argmax()]

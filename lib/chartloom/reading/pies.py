@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from math import dist, pi, tau
 from statistics import median
 
@@ -35,9 +35,10 @@ def read_pie(scene: Scene, pie: Pie, legends: Sequence[Legend], taken: Collectio
     data = [Datum(piece.middle, piece.share, piece.shape.box, measured=100 * piece.share, error=error) for piece in pie.slices]
 
     legend = _name_from_legend(pie, data, legends)
-    words = _adopt_figures(pie, data, texts, leaders, legend)
+    figures = _adopt_figures(pie, data, texts, leaders, legend)
+    words = list(figures)
     if legend is None:
-        words += _name_from_labels(pie, data, texts, leaders)
+        words += _name_from_labels(pie, data, texts, leaders, figures)
     if not any(datum.x or datum.printed for datum in data):
         return None  # a logo or an ornament
 
@@ -46,7 +47,7 @@ def read_pie(scene: Scene, pie: Pie, legends: Sequence[Legend], taken: Collectio
         doubts.append(Doubt(GRAVE, f"{len(unnamed)} of {len(data)} slices have no name"))
     if legend and (absent := [e.name for e in legend.entries if all(not e.name.startswith(d.x or "\0") for d in data)]):
         doubts.append(Doubt(REAL, f"no slice was found for the legend entry {quoted(absent)}"))
-    if pie.closure < 0.985:
+    if pie.closure < 0.985 or any(piece.unseen and not datum.printed for piece, datum in zip(pie.slices, data, strict=True)):
         doubts.append(Doubt(GRAVE, "the slices do not close the circle"))
     if loose := [t.content for t in texts if t not in words and "%" in t.content and t.box.distance(centre) < 1.3 * pie.radius and _FIGURE.search(t.content) and t.box.distance(centre) > pie.hole * pie.radius * 0.5]:
         doubts.append(Doubt(REAL, f"the label {quoted(loose)} fits no slice"))
@@ -87,21 +88,32 @@ def _distance(pie: Pie, piece: Slice, box: Box, leaders: Sequence[Line]) -> floa
     return 1.5 * max(turn - piece.sweep / 2, 0) + 0.25 * turn + max(dist(spot, pie.centre) / pie.radius - 1.1, 0)
 
 
-def _adopt_figures(pie: Pie, data: Sequence[Datum], texts: Sequence[Text], leaders: Sequence[Line], legend: Legend | None) -> list[Text]:
-    """Printed figures must be in proportion to the slices. Amounts are preferred to percentages."""
-    figures = [
-        (text, number, match[0])
-        for text in [*texts, *(legend.texts if legend else ())]
-        for match in _FIGURE.finditer(text.content)
-        if (number := parse_number(match[0].strip("().,"))) and number.value > 0
-    ][:200]
+def _figures_in(text: Text) -> Iterator[tuple[Number, str]]:
+    """Each number that may be the slice's value, with the words that are left without it."""
+    content = text.content
+    for match in _FIGURE.finditer(content):
+        start, end = match.span()
+        if re.search(r"\d[-–]$", content[:start]) and not match[0].endswith("%") or re.match(r"[-–+]", content[end:]):
+            continue  # part of a range, such as 18-24
+        # OCR can lose the space between a name that ends in digits and its share.
+        runs_on = text.confidence < 1 and match[0].endswith("%")
+        for first in range(start, end - 1 if runs_on else start + 1):
+            if (number := parse_number(content[first:end].strip("().,"))) and number.value > 0 and (first == start or content[first] in "123456789"):
+                yield number, _bare(content[:first] + content[end:])
+
+
+def _adopt_figures(pie: Pie, data: Sequence[Datum], texts: Sequence[Text], leaders: Sequence[Line], legend: Legend | None) -> dict[Text, str]:
+    """Returns the labels that were used, each with its other words.
+
+    Printed figures must be in proportion to the slices. Amounts are preferred to percentages."""
+    figures = [(text, *figure) for text in [*texts, *(legend.texts if legend else ())] for figure in _figures_in(text)][:200]
 
     def cost(i: int, text: Text) -> float:
         if legend and text in legend.texts:
             return 0.5 if text.content in (data[i].x or "") else 9
         return _distance(pie, pie.slices[i], text.box, leaders)
 
-    near = [(c, i, j) for i in range(len(data)) for j, (text, _, _) in enumerate(figures) if (c := cost(i, text)) < 1.2]
+    near = [(c, i, j) for i in range(len(data)) for j, (text, _, _) in enumerate(figures) if (c := cost(i, text) - 0.1 * (figures[j][1].unit == "%")) < 1.2]
     totals = {100.0} | {figures[j][1].value / pie.slices[i].share for _, i, j in sorted(near)[:20] if pie.slices[i].share > 0.1}
 
     def matches(total: float) -> list[tuple[int, int]]:
@@ -113,33 +125,27 @@ def _adopt_figures(pie: Pie, data: Sequence[Datum], texts: Sequence[Text], leade
     options = {total: matches(total) for total in totals}
     total = max(options, key=lambda total: len(options[total]) + (0.6 if all(figures[j][1].unit != "%" for _, j in options[total]) and not 90 < total < 110 and len(options[total]) > 2 else 0.5 * (total == 100)))
     if len(options[total]) < (1 if total == 100 else max(2, 0.6 * len(data))):
-        return []
+        return {}
     for datum in data:
         datum.measured, datum.error = datum.end * total, datum.error * total / 100
     for i, j in options[total]:
-        text, number, printed = figures[j]
+        text, number, rest = figures[j]
         data[i].printed, data[i].label = number, text
         # Shares that were rounded, or that sum to 99, are drawn a little off their labels.
         data[i].error = max(data[i].error, abs(number.value - data[i].measured) / 2.9)
         if data[i].x and legend and text in legend.texts:
-            data[i].x = _without(data[i].x or "", printed) or data[i].x
-    return [figures[j][0] for _, j in options[total]]
+            data[i].x = (data[i].x or "").replace(text.content, rest).strip() or data[i].x
+    return {figures[j][0]: figures[j][2] for _, j in options[total]}
 
 
-def _without(label: str, figure: str) -> str:
-    return re.sub(r"\(?\d[\d.,]* ?%\)?", "", label.replace(figure, "", 1)).strip(" ,:;–-()•·●")
+def _bare(label: str) -> str:
+    return re.sub(r"\(?\d[\d.,]* ?%\)?$|\(\)", "", label.strip()).strip(" ,:;–-•·●")
 
 
-def _name_from_labels(pie: Pie, data: Sequence[Datum], texts: Sequence[Text], leaders: Sequence[Line]) -> list[Text]:
+def _name_from_labels(pie: Pie, data: Sequence[Datum], texts: Sequence[Text], leaders: Sequence[Line], figures: dict[Text, str]) -> list[Text]:
     owners = {datum.label: i for i, datum in enumerate(data) if datum.label}
-    blocks = [part for block in text_blocks(texts) for part in _one_figure_each(block, owners)]
-    names = []
-    for block in blocks:
-        words = []
-        for text in block:
-            figure = next((m[0] for m in _FIGURE.finditer(text.content) if text in owners and parse_number(m[0].strip("().,")) == data[owners[text]].printed), "")
-            words.append(_without(text.content, figure) if figure or text.content.endswith(("%", "%)")) else text.content)
-        names.append(" ".join(filter(None, words)))
+    blocks = [part for block in text_blocks(texts, ragged=True) for part in _one_figure_each(block, owners)]
+    names = [" ".join(filter(None, (figures.get(text, _bare(text.content)) for text in block))) for block in blocks]
     costs = [
         (cost, i, j)
         for j, block in enumerate(blocks)

@@ -86,7 +86,7 @@ def _labels(lines: list[Text], texts: Sequence[Text], box: Box, dim: int, side: 
     if dim == 0 and not any(map(_slanted, lines)):
         parted = [piece for text in lines for piece in _parted(text, places, period)]
         return sorted(_wrapped(parted, [text for text in texts if text not in lines], box, side, places, period), key=lambda label: label.at)
-    anchors = min(_anchorings(lines, dim, side), key=lambda anchors: _misfit(anchors, places, period))
+    anchors = min(anchorings(lines, dim, side), key=lambda anchors: _misfit(anchors, places, period))
     angle = median(abs(text.angle) for text in lines)
     pitch = _LINE_PITCH * em / (1 if dim else max(sin(radians(angle)), 0.3))
     labels = []
@@ -112,7 +112,7 @@ def _joined(lines: Sequence[Text]) -> str:
     return " ".join(line.content for line in lines).replace("- ", "-") if len(lines) > 1 else lines[0].content
 
 
-def _anchorings(lines: list[Text], dim: int, side: int) -> list[dict[Text, float]]:
+def anchorings(lines: list[Text], dim: int, side: int) -> list[dict[Text, float]]:
     """A slanted label points at its tick with its near end, or is centred on it."""
     centres = {text: text.box.mid(dim) for text in lines}
     if not any(8 < abs(text.angle) < 82 for text in lines):

@@ -85,7 +85,17 @@ def is_unmistakable(legend: Legend) -> bool:
     em = entries[0].texts[0].size
     sizes = [(entry.key.width, entry.key.height) for entry in entries]
     equal = all(abs(width - sizes[0][0]) < 0.25 * em and width > 0.5 * em for width, _ in sizes)
-    return len(entries) > 1 and equal and not entries[0].after and _distinct(entries, SAME) == len(entries)
+    return len(entries) > 1 and equal and not _are_bars(entries) and not entries[0].after and _distinct(entries, SAME) == len(entries)
+
+
+def _are_bars(entries: Sequence[LegendEntry]) -> bool:
+    """Short bars with their values look like keys with names, but differ in length or touch."""
+    em = entries[0].texts[0].size
+    keys = [entry.key for entry in entries if entry.patch and isinstance(entry.shapes[0], Rect)]
+    if not keys or sum(bool(parse_number(entry.name)) for entry in entries) <= len(entries) / 2:
+        return False
+    touch = any(first.distance(second) < 0.15 * em for first, second in combinations(keys, 2))
+    return touch or max(key.width for key in keys) > min(key.width for key in keys) + 0.1 * em
 
 
 def _distinct(entries: Sequence[LegendEntry], apart: float) -> int:
@@ -227,10 +237,9 @@ def _is_legend(legend: Legend, plots: Sequence[Box]) -> bool:
         if any(plot.holds(*entry.key.center) != plot.holds(*entry.texts[0].box.center) for plot in plots):
             return False
         close = any(box.distance(plot) < 3 * em or (box.distance(plot) < 10 * em and min(abs(box.mid(d) - plot.mid(d)) for d in (0, 1)) < 3 * em) for plot in plots)
-        return not entry.after and parse_number(entry.name) is None and (bool(legend.frame) or (close and (keyed or outside)))
-    widths = [entry.key.width for entry in entries if entry.patch and isinstance(entry.shapes[0], Rect)]
-    if widths and max(widths) > min(widths) + 0.1 * em and sum(bool(parse_number(entry.name)) for entry in entries) > len(entries) / 2:
-        return False  # short bars with their values
+        return not entry.after and parse_number(entry.name) is None and ((bool(legend.frame) and not outside) or (close and (keyed or outside)))
+    if _are_bars(entries):
+        return False
     if entries[0].after and not all(entry.look.stroked or entry.key.width < 1.3 * em and abs(entry.key.width - entries[0].key.width) < 0.15 * em for entry in entries):
         return False  # category labels with their bars
     distinct = _distinct(entries, 2)

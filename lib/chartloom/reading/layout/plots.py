@@ -57,9 +57,43 @@ def find_plots(scene: Scene, rulers: Sequence[Ruler], rules: Sequence[Rule]) -> 
             continue
         elif ruler.is_regular or (ruler.snapped and candidate.ruled and len(ruler.strays) < len(ruler.ticks) / 2):
             plots.append(candidate)
-    for ruler in lone:
-        _attach_either_side(ruler, plots, rules)
+    lone += [candidate.rulers[0] for candidate in candidates if not any(candidate.rulers[0].ticks[0].text in plot.texts for plot in plots)]
+    lone = [ruler for ruler in lone if not _attach_either_side(ruler, plots, rules)]
+    plots = _with_crossing_axes(plots, [ruler for ruler in lone if len(ruler.ticks) > 2])
     return plots + [twin for plot in plots for twin in _sharing_axis(plot, plots, rules)]
+
+
+def _with_crossing_axes(plots: list[Plot], lone: list[Ruler]) -> list[Plot]:
+    """Pair up axes that cross inside their plot, or that meet with no lines to show it."""
+    kept: list[Plot] = []
+    spare = [plot for plot in plots if len(plot.rulers) == 1] + [Plot(ruler.box, ruler.box, ruler.em, [ruler]) for ruler in lone if ruler.is_regular]
+    gone: set[Plot] = set()
+    for plot in [*plots, *spare[len(spare) - sum(ruler.is_regular for ruler in lone) :]]:
+        if plot in gone:
+            continue
+        others = [o for o in spare if o not in gone and o not in kept and not plot.along(o.rulers[0].dim) and _cross(plot.rulers[0], o.rulers[0])]
+        if others:
+            other = others[0]
+            gone.add(other)
+            plot.rulers.append(other.rulers[0])
+            for source in (plot, other):
+                ruler = source.rulers[0]
+                low, high = (source.box.low(ruler.dim), source.box.high(ruler.dim)) if source.ruled else ruler.span
+                wider = 0.3 * ruler.em if source.ruled and source.reach.size(ruler.dim) < high - low + ruler.em else ruler.step
+                if source is other and plot.ruled and plot.box.low(ruler.dim) < ruler.span[0] + ruler.em and plot.box.high(ruler.dim) > ruler.span[1] - ruler.em:
+                    continue
+                plot.box, plot.reach = plot.box.spanning(ruler.dim, low, high), plot.reach.spanning(ruler.dim, low - wider, high + wider)
+        if others or plot in plots:
+            kept.append(plot)
+    return kept
+
+
+def _cross(first: Ruler, second: Ruler) -> bool:
+    def within(ruler: Ruler, other: Ruler) -> bool:
+        reach = 1.2 * ruler.step + 3 * ruler.em
+        return ruler.span[0] - reach <= other.box.high(ruler.dim) and other.box.low(ruler.dim) <= ruler.span[1] + reach
+
+    return not set(first.texts) >= set(second.texts) and 0.6 < first.em / second.em < 1.7 and within(first, second) and within(second, first)
 
 
 def _is_printed_on_bars(ruler: Ruler, fills: BoxIndex) -> bool:
@@ -186,7 +220,7 @@ def _borders(ruler: Ruler, plot: Plot) -> bool:
     margin = em + (0.6 * ruler.step if plot.ruled else 2 * ruler.step)
     fits = bounds.low(dim) - margin <= low and high <= bounds.high(dim) + margin
     broad = high - low + 3 * ruler.step >= 0.6 * plot.box.size(dim)
-    return fits and broad and -(0.6 * em + ruler.box.size(across) + em if ruler.snapped and not second else 0.6 * em) <= gap <= LABEL_GAP * em + (spare / 2 if ruler.snapped or len(ruler.ticks) > 2 else 0)
+    return fits and broad and -(0.6 * em + ruler.box.size(across) + em if ruler.is_regular and not second else 0.6 * em) <= gap <= LABEL_GAP * em + (spare / 2 if ruler.snapped or len(ruler.ticks) > 2 else 0)
 
 
 def _attach(plot: Plot, ruler: Ruler, extent: Box | None) -> None:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from chartloom.chart.dates import fractional_year, month_number, parse_date, parse_dates
 from chartloom.chart.numbers import DecimalMark, parse_number
 from chartloom.reading.grouping import chains
+from chartloom.reading.layout.categories import anchorings
 from chartloom.reading.layout.scales import Scale, ScaleKind, fit_scale
 from chartloom.scene import Box, Text
 
@@ -123,7 +124,7 @@ def find_rulers(texts: Sequence[Text]) -> list[Ruler]:
 
 
 def _merit(ruler: Ruler) -> tuple[int, bool, float]:
-    return len(ruler.ticks), ruler.decimal == ".", -round(ruler.misfit / ruler.em, 2) - 0.02 * (ruler.scale.kind == "log")
+    return len(ruler.ticks), ruler.decimal == ".", -round(ruler.misfit / ruler.em / 2, 1) - 0.02 * (ruler.scale.kind == "log")
 
 
 def _could_be_tick(text: Text) -> bool:
@@ -152,10 +153,9 @@ def _rulers_in(row: list[Text], dim: int) -> Iterator[Ruler]:
     if None in readings[0][2]:
         dates = parse_dates([text.content for text in row])
         readings.append(("date", ".", [fractional_year(day) if day else None for day in dates]))
-    slanted = any(10 < abs(text.angle) % 90 < 80 for text in row)
-    for edge in (Box.mid, Box.high, Box.low) if slanted else (Box.mid,):
+    for anchors in anchorings(row, dim, -1 if dim else 1):
         for kind, decimal, values in readings:
-            ticks = [Tick(text, value, edge(text.box, dim)) for text, value in zip(row, values, strict=True) if value is not None]
+            ticks = [Tick(text, value, anchors[text]) for text, value in zip(row, values, strict=True) if value is not None]
             for run, scale in _runs(ticks, kind, dim):
                 yield _with_neighbours(Ruler(dim, tuple(run), scale, decimal), row)
 

@@ -24,7 +24,7 @@ def wording(lines: Sequence[Text]) -> str:
 
 
 def _worded(text: Text) -> bool:
-    return parse_number(text.content) is None and text.confidence > 0.6
+    return parse_number(text.content) is None and text.confidence > 0.6 and (len(text.content) > 1 or text.confidence == 1 or text.content.islower())
 
 
 def axis_title(texts: Sequence[Text], plot: Box, labels: Box, dim: int, em: float) -> list[Text]:

@@ -23,7 +23,7 @@ _SHORTEST = 0.08  # of the plot's extent: a shorter stroke is no series
 
 def find_lines(shapes: Sequence[Shape], plot: Plot, dim: int, pixel: float) -> tuple[list[Trace], set[Shape]]:
     """The line series, and the shapes that they account for."""
-    strokes = [shape for shape in shapes if isinstance(shape, Line) and (pixel or _may_be_data(shape, plot, dim))]
+    strokes = [shape for shape in shapes if isinstance(shape, Line) and (straight_dim(shape, plot.em) != dim if pixel else _may_be_data(shape, plot, dim))]
     traces, used = [], set[Shape]()
     for pieces in join_strokes(strokes, plot.em, pixel):
         path = np.concatenate([piece.points for piece in pieces])
@@ -31,7 +31,8 @@ def find_lines(shapes: Sequence[Shape], plot: Plot, dim: int, pixel: float) -> t
         drawn = sum(length(piece.points) for piece in pieces)
         if extent[1 - dim] < _SHORTEST * plot.box.size(1 - dim) * (2 if pixel else 0.25) or drawn < 2 * plot.em:
             continue
-        if pixel and drawn < 0.3 * length(path):
+        scattered = len(pieces) > 1 and extent[dim] > 3 * pixel and all(piece.box.size(dim) < pixel and piece.box.size(1 - dim) < 2 * plot.em for piece in pieces)
+        if pixel and (drawn < 0.3 * length(path) or scattered):
             continue
         vertices = np.concatenate([p.points if p.anchors is None else p.points[list(p.anchors)] for p in pieces])
         vertices = vertices[np.abs(np.diff(vertices, axis=0, prepend=np.inf)).max(axis=1) > 1e-6] if len(vertices) else path

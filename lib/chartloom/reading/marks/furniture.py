@@ -30,7 +30,7 @@ def sort_ink(scene: Scene, plot: Plot, taken: Collection[Shape]) -> Ink:
     index = BoxIndex([text.box for text in texts])
     data, guides = [], []
     pieces: tuple[list[Shape], list[Shape]] = ([], [])
-    grounds = _tiled_backdrop(inside, plot) | _dotted_rules(inside, plot)
+    grounds = _tiled_backdrop(inside, plot) | _dotted_rules(inside, plot, scene.pixel)
     guides += [shape for shape in inside if shape in grounds]
     ticks = grounds | {shape for ruler in plot.rulers for shape in _tick_marks(ruler, inside)}
     for shape in inside:
@@ -68,13 +68,16 @@ def _tiled_backdrop(shapes: Sequence[Shape], plot: Plot) -> set[Shape]:
     return set()
 
 
-def _dotted_rules(shapes: Sequence[Shape], plot: Plot) -> set[Shape]:
-    specks = [s for s in shapes if max(s.box.width, s.box.height) < 0.45 * plot.em and is_grey(s.paint.color)]
+def _dotted_rules(shapes: Sequence[Shape], plot: Plot, pixel: float) -> set[Shape]:
+    """Grey dots and dashes in a row right across the plot."""
     dots: set[Shape] = set()
-    for dim in (0, 1) if len(specks) > 15 else ():
-        for row in chains(specks, lambda shape, dim=dim: shape.box.mid(1 - dim), 0.01 * plot.em):  # type: ignore[misc]
+    for dim in (0, 1):
+        thin = [s for s in shapes if s.box.size(1 - dim) < 0.5 * plot.em and (pixel or s.box.size(dim) < 0.5 * plot.em) and is_grey(s.paint.color)]
+        for row in chains(thin, lambda shape, dim=dim: shape.box.mid(1 - dim), max(0.01 * plot.em, 0.7 * pixel)):  # type: ignore[misc]
             box = Box.around(shape.box for shape in row)
-            if box.size(dim) > 0.85 * plot.box.size(dim) and box.size(1 - dim) < 0.5 * plot.em and len(row) > box.size(dim) / plot.em:
+            on_tick = any(abs(tick.position - box.mid(1 - dim)) < 0.4 * plot.em for ruler in plot.along(1 - dim) for tick in ruler.ticks)
+            dense = len(row) > box.size(dim) / plot.em or (pixel and on_tick and len(row) > 3)
+            if dense and box.size(dim) > (0.3 if on_tick and pixel else 0.85) * plot.box.size(dim) and box.size(1 - dim) < 0.7 * plot.em:
                 dots.update(row)
     return dots
 

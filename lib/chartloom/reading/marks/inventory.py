@@ -73,7 +73,7 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     if pixel and lines:  # pieces of the pale bands around lines
         unexplained = [shape for shape in unexplained if not (shape.paint.fill and min(shape.paint.fill) > _BAND)]
         scatters = [trace for trace in scatters if min(trace.look.paint.color) <= _BAND]
-    dashes = [shape for shape in unexplained if isinstance(shape, Line) and max(shape.box.width, shape.box.height) < 1.6 * em]
+    dashes = [shape for shape in unexplained if isinstance(shape, Line) and max(shape.box.width, shape.box.height) < 2 * em]
     if not (traces or areas or lines) and len(dashes) > max(2, len(markers)):  # markers shaped like a dash
         marks = [Marker(*shape.box.center, shape.box, Look(shape.paint, diluted=bool(pixel)), (shape,)) for shape in dashes]
         scatters += merge_alike(scatter_traces(marks, dim), pixel)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def choose_points(trace: Trace, places: Sequence[float], dim: int, pixel: float)
     for place in places:
         marker = min(markers, key=lambda marker: abs(marker.place - place), default=None)  # noqa: B023
         if marker is not None and abs(marker.place - place) <= max(2 * pixel, 0.3 * spacing):
-            data.append(marker)
+            data.append(replace(marker, place=place))
         elif first - reach <= place <= last + reach:
             data.append(_sample(trace, place, dim, pixel))
             data[-1].guessed = bool(np.abs(own - place).min() > max(_END_REACH * pixel, 0.15 * spacing))

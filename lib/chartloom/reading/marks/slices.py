@@ -10,8 +10,8 @@ import numpy as np
 
 from chartloom.reading.geometry import Floats, area_and_centroid, fit_circle
 from chartloom.reading.grouping import touching
-from chartloom.reading.looks import Look
-from chartloom.scene import Box, Polygon, Shape
+from chartloom.reading.looks import WHITE, Look
+from chartloom.scene import Box, Paint, Polygon, Shape
 
 _SMALLEST = 1.8  # text heights of radius
 _MOST_SEEDS = 40
@@ -23,6 +23,7 @@ class Slice:
     start: float  # radians clockwise from twelve o'clock
     sweep: float
     share: float = 0.0
+    unseen: bool = False
 
     @property
     def look(self) -> Look:
@@ -141,6 +142,14 @@ def _pie_around(centre: Floats, radius: float, shapes: Sequence[Polygon], pixel:
     if not half and not 0.85 * tau < swept < 1.05 * tau:
         return None
     slices.sort(key=lambda piece: (piece.start + 0.02) % tau)
+    if pixel and not half and not exploded:  # a slice too thin to trace shows as a gap
+        gaps = [(after.start - piece.start - piece.sweep + pi) % tau - pi for piece, after in zip(slices, [*slices[1:], slices[0]], strict=True)]
+        usual = min(float(np.median(gaps)), 4 * pixel / radius)
+        for piece, gap in zip(list(slices), gaps, strict=True):
+            if gap - usual > max(3.5 * pixel / radius, 0.025):
+                start = piece.start + piece.sweep + usual
+                slices.insert(slices.index(piece) + 1, Slice(Polygon(piece.shape.points[:3], Paint(fill=WHITE)), start % tau, gap - 2 * usual, unseen=True))
+        swept = sum(piece.sweep for piece in slices)
     seam = 0 if half or tau - swept > len(slices) * max(4 * pixel / radius, 0.05) else (tau - swept) / len(slices)
     sizes = [piece.sweep + seam for piece in slices]
     if pixel and exploded:

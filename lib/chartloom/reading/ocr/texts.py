@@ -19,6 +19,7 @@ from chartloom.reading.ocr import recognizer
 from chartloom.reading.ocr.detector import Image, Region, detect, glyph_boxes, glyph_height
 from chartloom.reading.ocr.recognizer import Recognition
 from chartloom.reading.ocr.strips import Strip, cut
+from chartloom.reading.ocr.turned import straightened
 from chartloom.scene import Box, Text
 from chartloom.scene.elements import bounds
 
@@ -42,7 +43,8 @@ class Word:
 def find_text(pixels: Image) -> list[Word]:
     blobs = glyph_boxes(pixels)
     plain = _without_color(pixels)
-    regions = _levelled(detect(pixels, glyph_height(blobs)))
+    small_print = glyph_height(blobs)
+    regions = straightened(pixels, detect(pixels, small_print), small_print)
     strips = [strip for region in regions for strip in _cleanest_cut(pixels, plain, region)]
     read = _best_turns(pixels, list(zip(strips, _recognise(strips), strict=True)))
     words = [_word(*part) for strip, result in read if result.confidence > _DOUBTFUL for piece in _labels_apart(strip, result) for part in _figures_apart(*piece)]
@@ -82,28 +84,6 @@ def _without_color(pixels: Image) -> Image:
     red, green, blue = cv2.split(pixels)
     lightest, darkest = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
     return cv2.cvtColor(cv2.add(lightest, cv2.subtract(cv2.subtract(lightest, darkest), 50)), cv2.COLOR_GRAY2RGB)
-
-
-def _levelled(regions: list[Region]) -> list[Region]:
-    """Slanted labels come in rows at one angle. A short lone one is level text that has run into a line."""
-    kept = []
-    slanted = [region for region in regions if region.angle % 90]
-    for region in regions:
-        peers = [r for r in slanted if abs(r.angle - region.angle) < 14 and np.abs(_landmarks(r) - _landmarks(region)).min() < 0.5 * region.height]
-        if region.angle % 90 == 0 or region.length > 5 * region.height:
-            kept.append(region)
-        elif (len(peers) > 2 or (len(peers) > 1 and region.length > 2.5 * region.height and len(slanted) == 2)) and abs(region.angle) > 8:
-            longest = max(peers, key=lambda peer: peer.length / peer.height)
-            kept.append(region._replace(angle=(median(peer.angle for peer in peers) + longest.angle) / 2))
-        elif abs(region.angle) < 12 or abs(region.angle) > 78:
-            kept.append(region._replace(angle=90.0 * (abs(region.angle) > 45)))
-    return kept
-
-
-def _landmarks(region: Region) -> Image:
-    """The x and y of a region's middle and ends."""
-    turn = np.radians(region.angle)
-    return np.asarray((region.x, region.y) + np.outer((-0.5, 0, 0.5), (np.cos(turn), -np.sin(turn))) * region.length)
 
 
 def _cleanest_cut(pixels: Image, plain: Image, region: Region) -> list[Strip]:

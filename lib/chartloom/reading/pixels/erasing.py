@@ -40,9 +40,9 @@ def _fill_colors(pixels: Image, commonness: Image) -> Image:
     samples = pixels[::3, ::3].reshape(-1, 3)
     bins = _bins(samples)
     common = [key for key in np.argsort(-commonness)[:12] if commonness[key] > 0.001 * len(samples)]
-    paper = np.bincount(_bins(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]))).argmax()
-    common.sort(key=lambda key: key != paper)
-    return np.array([np.median(samples[bins == key][:500], axis=0) for key in common], np.int16)
+    colors = np.array([np.median(samples[bins == key][:500], axis=0) for key in common], np.int16)
+    rim = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)
+    return colors[np.argsort(_difference(colors, rim) > 32, kind="stable")]
 
 
 def _bins(pixels: Image) -> Image:

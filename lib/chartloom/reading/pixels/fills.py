@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from chartloom.reading.ocr.detector import Image
-from chartloom.reading.pixels.blocks import Block, as_blocks, exact_box
+from chartloom.reading.pixels.blocks import Block, exact_box
+from chartloom.reading.pixels.regions import Region, find_regions, square
 from chartloom.scene import Box, Color, Paint, Polygon, Rect, Shape
 from chartloom.scene.texture import texture_of
 
 _MOST_COLORS = 48
 _TINT = 9  # levels from the paper within which a colour is only shading
-_BLOB = 0.75  # text heights of inscribed radius, from which any shape is a fill rather than a stroke or marker
-_PALE = 185
 
 
 @dataclass
@@ -28,10 +26,6 @@ class Fills:
     patterned: Image  # where ink belongs to a fill's hatching
 
 
-def square(size: int) -> Image:
-    return np.ones((size, size), np.uint8)
-
-
 def largest_channel(pixels: Image) -> Image:
     red, green, blue = cv2.split(pixels)
     return cv2.max(cv2.max(red, green), blue)
@@ -41,36 +35,49 @@ def find_fills(pixels: Image, em: float, noise: float) -> Fills:
     palette, labels = _posterise(pixels, noise)
     paper = palette[0]
     ground = np.zeros(labels.shape, np.uint8)  # indexes into the palette, from 1; 0 where unknown
-    ground[cv2.morphologyEx((labels == 0).astype(np.uint8), cv2.MORPH_OPEN, square(3)) > 0] = 1
+    ground[cv2.morphologyEx((labels == 0).view(np.uint8), cv2.MORPH_OPEN, square(3)) > 0] = 1
     solid, patterned = np.zeros(labels.shape, np.uint8), np.zeros(labels.shape, np.uint8)
     shapes: list[Shape] = []
     backdrops: list[Shape] = []
+    slivers = []
     for index, color in enumerate(palette[1:], 1):
-        for window, mask, blocks, broken in _regions(pixels, labels == index, color, paper, em):
+        for region in find_regions(pixels, labels == index, color, paper, em):
+            window, mask = region.window, region.mask
             left, top = window[1].start, window[0].start
-            if (blocks is None or mask.size > 0.2 * labels.size) and _is_backdrop(mask, color, paper, em):
+            if region.kind == "backdrop":
                 backdrops.append(Rect(Box(left, top, window[1].stop, window[0].stop), Paint(fill=color)))
-                own = cv2.morphologyEx((labels[window] == index).astype(np.uint8), cv2.MORPH_OPEN, square(3)) > 0
-                ground[window][own & mask] = index + 1
-                continue
-            if blocks is None:
+                ground[window][mask] = index + 1
+            elif region.kind == "sliver":
+                slivers.append((index, region))
+            elif region.kind == "blob":
                 shapes.append(_polygon(mask, left, top, color))
                 ground[window][mask], solid[window][mask] = index + 1, 1
-            for block in blocks or ():
+            for block in region.blocks:
                 place = slice(top + block.top, top + block.bottom), slice(left + block.left, left + block.right)
                 own = labels[place] == index
                 texture = texture_of(pixels[place]) if min(own.shape) > 0.5 * em and _is_patterned(own, em) else ()
                 box = exact_box(pixels, Block(place[1].start, place[0].start, place[1].stop, place[0].stop), color)
-                fill = _mean(pixels[place][own]) if own.any() else color
-                shapes.append(Rect(box, Paint(fill=fill, texture=texture)))
+                shapes.append(Rect(box, Paint(fill=_mean(pixels[place][own]) if own.any() else color, texture=texture)))
                 inside = mask[block.top : block.bottom, block.left : block.right]
-                ground[place][inside] = index + 1
-                solid[place][inside] = 1
-                patterned[place] = bool(texture)
-    _, nearest = cv2.distanceTransformWithLabels((ground == 0).astype(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL)
-    known = np.concatenate([[1], ground[ground > 0]])
-    colors = np.array([paper, *palette], np.uint8)
-    return Fills(backdrops + shapes, paper, colors[known[nearest.clip(0, len(known) - 1)]], solid, patterned)
+                ground[place][inside], solid[place][inside], patterned[place] = index + 1, 1, bool(texture)
+    for index, region in sorted(slivers, key=lambda sliver: -sliver[1].mask.sum()):
+        if _is_wedged(region, solid, ground):  # a thin slice or layer, rather than a thick line
+            shapes.append(_polygon(region.mask, region.window[1].start, region.window[0].start, palette[index]))
+            ground[region.window][region.mask], solid[region.window][region.mask] = index + 1, 1
+    _, nearest = cv2.distanceTransformWithLabels((ground == 0).view(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    known = np.array([paper, *palette], np.uint8)[np.concatenate([[1], ground[ground > 0]])]
+    return Fills(backdrops + shapes, paper, known.take(nearest, axis=0, mode="clip"), solid, patterned)
+
+
+def _is_wedged(region: Region, solid: Image, ground: Image) -> bool:
+    rows, columns = region.window
+    reach = 4
+    place = slice(rows.start, rows.stop + 2 * reach), slice(columns.start, columns.stop + 2 * reach)
+    mask = np.pad(region.mask.view(np.uint8), reach)
+    ring = (cv2.dilate(mask, square(2 * reach + 1)) & ~cv2.dilate(mask, square(2 * reach - 1))) > 0
+    beside, colors = np.pad(solid, reach)[place][ring] > 0, np.pad(ground, reach)[place][ring]
+    # A line over one fill has that fill on both sides.
+    return bool(beside.mean() > 0.3 and np.bincount(colors[beside]).max() < 0.7 * len(colors))
 
 
 def _is_patterned(own: Image, em: float) -> bool:
@@ -106,82 +113,13 @@ def _posterise(pixels: Image, noise: float) -> tuple[list[Color], Image]:
         remaining[near] = 0
     rim = np.concatenate([side[::3] for side in (pixels[2], pixels[-3], pixels[:, 2], pixels[:, -3])]).astype(int)
     on_rim = [float((np.abs(rim - colors[peak]).max(axis=1) <= radius).mean()) for peak in peaks]
-    if max(on_rim) > 0.5:  # the paper is what surrounds the chart, even where bars cover more
+    if max(on_rim) > 0.5 and np.abs(colors[peaks[int(np.argmax(on_rim))]] - colors[peaks[0]]).max() > 32:  # the paper is what surrounds the chart, even where bars cover more
         peaks.insert(0, peaks.pop(int(np.argmax(on_rim))))
     away = np.abs(colors[:, None].astype(np.int16) - colors[peaks].astype(np.int16)[None]).max(axis=2)
     table = np.full(1 << 18, 255, np.uint8)
     nearest = away.argmin(axis=1)
     table[present] = np.where(away.min(axis=1) <= np.where(nearest == 0, radius, 1.5 * radius), nearest, 255)
     return [_mean(colors[peak][None]) for peak in peaks], table[keys]
-
-
-def _components(mask: Image, least: int) -> Iterator[tuple[tuple[slice, slice], Image]]:
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=4)
-    for i in (np.flatnonzero(stats[1:, 4] >= least) + 1).tolist():
-        left, top, width, height, _ = stats[i].tolist()
-        window = slice(top, top + height), slice(left, left + width)
-        yield window, labels[window] == i
-
-
-def _shifted(inner: tuple[slice, slice], outer: tuple[slice, slice]) -> tuple[slice, slice]:
-    rows, columns = (slice(a.start + b.start, a.stop + b.start) for a, b in zip(inner, outer, strict=True))
-    return rows, columns
-
-
-def _regions(pixels: Image, own: Image, color: Color, paper: Color, em: float) -> Iterator[tuple[tuple[slice, slice], Image, list[Block] | None, bool]]:
-    """The solid regions of one colour: each one's place, its mask, and its rectangles if it is made of them."""
-    left, top, width, height = cv2.boundingRect(own.view(np.uint8))
-    gap = 2 * max(round(0.2 * em), 2) + 1
-    frame = slice(max(top - gap, 0), top + height + gap), slice(max(left - gap, 0), left + width + gap)
-    core = cv2.morphologyEx(own[frame].astype(np.uint8), cv2.MORPH_OPEN, square(3))
-    closed = cv2.morphologyEx(core, cv2.MORPH_CLOSE, square(gap), borderType=cv2.BORDER_CONSTANT, borderValue=0) | core
-    for inner, whole in _components(closed, 12):
-        window = _shifted(inner, frame)
-        # Lines drawn over a fill are bridged, but paper that shows between two bars is not.
-        bare = _between(pixels[window], color, paper) & (core[inner] == 0)
-        pieces = [(_shifted(part, window), mask) for part, mask in _components((whole & ~bare).view(np.uint8), 9)]
-        blocks = [as_blocks(mask, em) for _, mask in pieces]
-        if None in blocks and len(pieces) > 2 and min(whole.shape) > em and (joined := as_blocks(whole, em)):
-            yield window, whole, joined, True
-        elif len(pieces) > 3 and _is_backdrop(whole, color, paper, em) and as_blocks(whole, em) is None:
-            yield window, whole, None, True
-        else:
-            rejoin = None in blocks and len(pieces) > 1 and _depth(whole) > _BLOB * em and _only_hairlines(whole, bare, pixels[window], paper)
-            for (place, mask), found in [((window, whole), None)] if rejoin else zip(pieces, blocks, strict=True):
-                thin = found and max(block.bottom - block.top for block in found) <= max(4, 0.4 * em)
-                if thin and found and (len(mask) > found[0].bottom - found[0].top + 2 or _runs_on(own, place)):
-                    continue
-                if found or _depth(mask) > _BLOB * em:
-                    yield place, mask, found or None, False
-
-
-def _runs_on(own: Image, place: tuple[slice, slice]) -> bool:
-    """Whether a thin block is just a level stretch of a thick line."""
-    rows, columns = (slice(max(side.start - 3, 0), side.stop + 3) for side in place)
-    return bool(own[rows, columns].sum() > own[place].sum() + 3 and place[1].stop - place[1].start > place[0].stop - place[0].start)
-
-
-def _only_hairlines(whole: Image, bare: Image, pixels: Image, paper: Color) -> bool:
-    """Whether what parts a region is grid lines showing through it, rather than paper."""
-    return bool((np.abs(pixels[whole & bare].astype(int) - paper).max(axis=1) > 2 * _TINT).mean() > 0.7)
-
-
-def _depth(mask: Image) -> float:
-    return float(cv2.distanceTransform(np.pad(mask.view(np.uint8), 1), cv2.DIST_L2, 3).max())
-
-
-def _between(pixels: Image, color: Color, paper: Color) -> Image:
-    """Where a pixel is `color` thinned with paper."""
-    low, high = np.minimum(color, paper) - 10, np.maximum(color, paper) + 10
-    return np.asarray(cv2.inRange(pixels, low.clip(0, 255), high.clip(0, 255)) > 0)
-
-
-def _is_backdrop(mask: Image, color: Color, paper: Color, em: float) -> bool:
-    """A pale rectangle with other things drawn on it."""
-    if min(mask.shape) < 6 * em or abs(sum(color) - sum(paper)) > 3 * (255 - _PALE):
-        return False
-    sides = [mask[2].mean(), mask[:, 2].mean(), mask[:, -3].mean(), mask[-3].mean()]
-    return bool(sides[0] > 0.4 and sorted(sides)[-2] > 0.85 and sorted(sides)[-3] > 0.6)
 
 
 def _polygon(mask: Image, left: int, top: int, color: Color) -> Polygon:

@@ -48,7 +48,7 @@ def trace_ink(mask: Image, ink: Ink, color: Color, em: float) -> list[Shape]:
     model = _typical(compact)
     shapes: list[Shape] = []
     for blob in blobs:
-        if model is not None and blob.area > 1.3 * model.area and (spots := _clump(blob, model)):
+        if model is not None and blob.area > 1.3 * model.area and not _is_larger_marker(blob, model, em) and (spots := _clump(blob, model)):
             shapes += [_marker(model, color, x, y) for x, y in spots]
         elif _is_compact(blob, em):
             shapes.append(_marker(blob, color))
@@ -98,8 +98,15 @@ def _typical(markers: list[_Blob]) -> _Blob | None:
     areas = np.array([blob.area for blob in markers[:400]], float)
     if len(areas) < 3:
         return None
-    votes = (np.abs(areas[:, None] / areas - 1) < 0.18).sum(axis=1) * (areas >= 7)
+    votes = (np.abs(areas[:, None] / areas - 1) < 0.18).sum(axis=1) * (areas >= 10)
     return markers[int(votes.argmax())] if votes.max() >= max(3, 0.25 * len(areas)) else None
+
+
+def _is_larger_marker(blob: _Blob, model: _Blob, em: float) -> bool:
+    if not _is_compact(blob, em):
+        return False
+    hull = cv2.contourArea(cv2.convexHull(cv2.findNonZero(blob.filled))) + sum(blob.mask.shape) - 4
+    return bool(blob.area > 5 * model.area or (blob.depth.max() > 1.3 * model.depth.max() and blob.area > 0.88 * hull))
 
 
 def _centre(blob: _Blob) -> tuple[float, float]:

@@ -12,13 +12,15 @@ from scipy.spatial import KDTree
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.ocr.texts import Word
 from chartloom.reading.pixels.erasing import erase
-from chartloom.reading.pixels.fills import find_fills, largest_channel, square
+from chartloom.reading.pixels.fills import find_fills, largest_channel
+from chartloom.reading.pixels.regions import square
 from chartloom.reading.pixels.inks import separate_inks
 from chartloom.reading.pixels.straight import BY_FILL, BY_TEXT, Ink, take_rules, take_whiskers
 from chartloom.reading.pixels.strokes import trace_ink
+from chartloom.reading.looks import MATCH, tint_distance
 from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.layout.rules import straight_dim
-from chartloom.scene import Box, Polygon, Rect, Scene, Shape
+from chartloom.scene import Box, Line, Polygon, Rect, Scene, Shape
 
 _FAINT, _VISIBLE = 7, 22  # levels of contrast: of a grid line, and of data
 
@@ -58,12 +60,23 @@ def trace(pixels: Image, words: Sequence[Word]) -> Scene:
             hidden[place] = np.where(hidden[place] == BY_FILL, BY_FILL, BY_TEXT)
     ink = Ink(clean, fills.ground, contrast, hidden)
     visible = _VISIBLE + 3 * noise
-    rules = take_rules(ink, em, _FAINT + noise)
+    long_rules = take_rules(ink, em, _FAINT + noise)
     _drop_outlines(ink, fills.solid, fills.shapes, em)
-    rules += take_whiskers(ink, em, visible)
+    rules = long_rules + take_whiskers(ink, em, visible)
     strokes = [shape for color, mask in separate_inks(ink, visible, noise) for shape in trace_ink(mask, ink, color, em)]
-    shapes = _without_remains([*fills.shapes, *rules, *_without_rims(strokes)], words)
+    shapes = _without_remains([*fills.shapes, *rules, *_without_rims(_off_rules(strokes, long_rules))], words)
     return Scene(Box(0, 0, columns, rows), (*shapes, *(word.text for word in words)), pixel=1.0)
+
+
+def _off_rules(shapes: Sequence[Shape], rules: Sequence[Line]) -> list[Shape]:
+    """Without the specks that removing a grid leaves where its lines cross."""
+    index = BoxIndex([rule.box.grown(rule.paint.width + 2.5) for rule in rules])
+
+    def is_speck(shape: Shape) -> bool:
+        near = [rules[i] for i in index.meeting(shape.box) if rules[i].box.grown(rules[i].paint.width + 1.6).contains(shape.box)]
+        return max(shape.box.width, shape.box.height) <= 6 and any(tint_distance(rule.paint.color, shape.paint.color) < MATCH for rule in near) and len(near) > 1
+
+    return [shape for shape in shapes if not is_speck(shape)]
 
 
 def _without_rims(shapes: Sequence[Shape]) -> list[Shape]:

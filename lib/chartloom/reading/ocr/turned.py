@@ -1,0 +1,79 @@
+"""Rows of slanted or sideways labels, which the detector parts well only once they are turned level."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from chartloom.reading.grouping import linked
+from chartloom.reading.ocr.detector import Image, Region, detect
+from chartloom.scene import Box
+
+_ONE_ANGLE = 14.0  # degrees between labels of one row, as detected
+_CUSTOMARY = 15.0  # degrees: authors mostly choose a multiple of this
+
+
+def landmarks(region: Region) -> Image:
+    """The x and y of a region's ends and middle."""
+    turn = np.radians(region.angle)
+    return np.asarray((region.x, region.y) + np.outer((-0.5, 0, 0.5), (np.cos(turn), -np.sin(turn))) * region.length)
+
+
+def _box(region: Region) -> Box:
+    ends = landmarks(region)
+    return Box(*ends.min(axis=0), *ends.max(axis=0)).grown(0.4 * region.height)
+
+
+def straightened(pixels: Image, regions: list[Region], small_print: float) -> list[Region]:
+    """Detect each row of turned labels afresh. A short slanted region with no such row is text that ran into a line."""
+    turned = [region for region in regions if abs(region.angle) > 8][:400]
+    marks = [landmarks(region) for region in turned]
+    rows = linked(
+        turned,
+        (
+            (i, j)
+            for i, a in enumerate(turned)
+            for j, b in enumerate(turned[:i])
+            if abs(a.angle - b.angle) < _ONE_ANGLE and np.abs(marks[i] - marks[j])[:, int(a.angle % 90 == 0) :].min() < 0.5 * a.height
+        ),
+    )
+    kept = [region._replace(angle=0.0) for region in regions if abs(region.angle) <= 8]
+    bands: list[tuple[Box, list[Region]]] = []
+    for row in sorted(rows, key=len, reverse=True):
+        longest = sorted(row, key=lambda region: region.length / region.height)[len(row) // 2 :]
+        angle = float(np.median([region.angle for region in longest]))
+        custom = round(angle / _CUSTOMARY) * _CUSTOMARY
+        angle = custom if abs(angle - custom) < 3.5 else angle
+        band = Box.around(map(_box, row))
+        crowded = len(row) > 3 and band.width < 3.2 * len(row) * np.median([region.height for region in row])
+        if crowded and band.height < 0.5 * len(pixels) and not any(other.shared_area(band) > 0.5 * band.area for other, _ in bands):
+            band = band.grown(2 * row[0].height, 0)
+            bands.append((band, _detect_level(pixels, band, angle, small_print)))
+        elif len(row) > 2 or abs(angle) > 80 or len(row) == len(turned) == 2:
+            kept += [region._replace(angle=angle) for region in row]
+        else:
+            kept += [region for region in row if region.length > 5 * region.height]
+            kept += [region._replace(angle=0.0) for region in row if abs(region.angle) < 14 and region.length <= 5 * region.height]
+    for band, found in bands:
+        titles = [r for r in kept if band.holds(r.x, r.y) and r.angle == 0 and r.length > 3 * r.height and r.y > band.mid(1)]
+        kept = [region for region in kept if region in titles or not band.holds(region.x, region.y)]
+        kept += [region for region in found if not any(_box(title).holds(region.x, region.y) for title in titles)]
+    return kept
+
+
+def _detect_level(pixels: Image, band: Box, angle: float, small_print: float) -> list[Region]:
+    left, top = max(round(band.left), 0), max(round(band.top), 0)
+    crop = pixels[top : round(band.bottom), left : round(band.right)]
+    rows, columns = crop.shape[:2]
+    forth = cv2.getRotationMatrix2D((0, 0), -angle, 1)
+    corners = np.array([(0, 0), (columns, 0), (0, rows), (columns, rows)]) @ forth[:, :2].T
+    forth[:, 2] = -corners.min(axis=0)
+    size = np.ceil(np.ptp(corners, axis=0)).astype(int).tolist()
+    level = cv2.warpAffine(crop, forth, size, flags=cv2.INTER_CUBIC, borderValue=np.median(crop[::3, ::3].reshape(-1, 3), axis=0).tolist())
+    back = cv2.invertAffineTransform(forth)
+    found = []
+    for region in detect(level, small_print):
+        x, y = back @ (region.x - 0.5, region.y - 0.5, 1) + (left + 0.5, top + 0.5)
+        if abs(region.angle) < 10:
+            found.append(Region(x, y, region.length, region.height, angle))
+    return found
