@@ -112,3 +112,5 @@ class Job:
     reuses_rows: bool = False
     # Whether the output is a view of the whole listing: unlisted inputs always go, and `finish` always runs.
     mirrors: bool = False
+    # Reads the tables, and names the inputs that need more work though they have not changed.
+    unfinished: Callable[[Location], set[str]] | None = None

@@ -82,13 +82,17 @@ class _Run:
             code_version=self._code,
             config=job.config.model_dump(mode="json"),
             settings=before.settings if before and not job.config.redo else dict(job.settings),
-            models=dict(job.models),
+            models=(before.models if before and not job.config.redo else {}) | dict(job.models),
             attempts=[*(before.attempts[1 - _KEPT_ATTEMPTS :] if before else ()), self._attempt],
         )
         self._settings = sha256(json.dumps(self._info.settings, sort_keys=True).encode()).hexdigest()[:16]
         self._info.save(dest)
         self._ledger = Ledger(dest, job.schemas, lease.check)
         self._unlisted = set(self._ledger.records)
+        self._unfinished: set[str] = set()
+        if job.unfinished and self._ledger.records:
+            self._ledger.settle()  # a kill may have left outdated rows
+            self._unfinished = job.unfinished(dest)
 
     def carry_out(self, items: Iterator[Item]) -> RunInfo:
         others = sorted({record.code for record in self._ledger.records.values()} - {self._code})
@@ -128,7 +132,7 @@ class _Run:
     def _needs_work(self, item: Item) -> bool:
         self._unlisted.discard(item.key)
         record = self._ledger.records.get(item.key)
-        if record is None or self._is_outdated(record):
+        if record is None or self._is_outdated(record) or item.key in self._unfinished:
             return True
         if self._job.config.retry_failed and record.status in ("failed", "partial"):
             return True
