@@ -75,12 +75,19 @@ def read_plot(scene: Scene, plot: Plot, legends: Sequence[Legend], own: Sequence
     for datum in data:
         datum.printed = datum.label = None
     figures = [text for text in inner if text not in names]
-    if pixel:
+    unseen = []
+    if pixel and marks.bars and not placement.ruler:
+        if legend and all(trace.mark == "bar" and trace.name for trace in traces):
+            order = [entry.name for entry in legend.entries]
+            traces += [Trace("bar", entry.look, [], entry.name) for entry in unmatched if entry.patch]
+            traces.sort(key=lambda trace: order.index(trace.name) if trace.name in order else len(order))
+        unseen = add_unseen_bars(traces, marks.bars, placement.labels, rulers[0].scale if rulers else scale, pixel)
         widen_hidden_edges(traces, figures, dim, pixel)
-    unseen = add_unseen_bars(traces, marks.bars, placement.labels, rulers[0].scale if rulers else scale, pixel) if pixel and marks.bars and not placement.ruler else []
     conflicts = adopt_printed(nearby_numbers([*data, *unseen], figures, dim, rulers[0].decimal if rulers else "."))
     for trace in traces:  # a bar too small to see counts only where its value is printed
         trace.data = [datum for datum in trace.data if datum.printed or datum not in unseen]
+    traces = [trace for trace in traces if trace.data]
+    unmatched = [entry for entry in unmatched if entry.name not in {trace.name for trace in traces}]
     data = [datum for trace in traces for datum in trace.data]
     conflicts = [conflict for conflict in conflicts if conflict.datum not in unseen]
     if empty := [label.text for label in placement.labels if placement.scale == "category" and label.text not in {datum.x for datum in data}]:
@@ -93,6 +100,8 @@ def read_plot(scene: Scene, plot: Plot, legends: Sequence[Legend], own: Sequence
     if legend in own and legend is not None:
         box = Box.around([box, legend.box])
     doubts += placement.doubts + checks.all_doubts(plot, marks, traces, rulers, placement.ruler, unmatched, conflicts, bool(legend), pixel)
+    if legend is None and checks.has_unread_legend(scene, plot, marks, taken):
+        doubts.append(Doubt(REAL, "there seems to be a legend that could not be read"))
     return Reading(chart.kind, plot.box, box, em, pixel, chart, traces, doubts, {*words, *marks.shapes, *marks.guides})
 
 

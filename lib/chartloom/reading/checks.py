@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from chartloom.chart.numbers import format_number, round_to
 from chartloom.reading.doubts import GRAVE, REAL, SLIGHT, Doubt, quoted
@@ -11,12 +11,12 @@ from chartloom.reading.geometry import length
 from chartloom.reading.layout.legends import LegendEntry
 from chartloom.reading.layout.plots import Plot
 from chartloom.reading.layout.rulers import Ruler, tick_value
-from chartloom.reading.looks import MATCH, Look
+from chartloom.reading.looks import MATCH, SAME, Look
 from chartloom.reading.marks.inventory import Marks
 from chartloom.reading.marks.traces import Trace
 from chartloom.reading.reading import Reading
 from chartloom.reading.values import Printed
-from chartloom.scene import Box, Line, Shape
+from chartloom.scene import Box, Line, Scene, Shape, Text
 
 _COARSEST = 0.012  # of the largest value: the error beyond which measuring is not good enough
 
@@ -32,6 +32,13 @@ def unreadable(plot: Plot, marks: Marks, pixel: float, reason: str) -> Reading |
     kind = marks.traces[0].mark if marks.traces else ""
     box = Box.around([plot.box, *(text.box for text in plot.texts)])
     return Reading(kind, plot.box, box, plot.em, pixel, doubts=[Doubt(1.0, reason)], parts={*plot.texts, *marks.shapes})
+
+
+def has_unread_legend(scene: Scene, plot: Plot, marks: Marks, taken: Collection[Text | Shape]) -> bool:
+    """Whether swatches in the colours of several series lie about unclaimed."""
+    zone, own = plot.box.grown(12 * plot.em), {*marks.shapes, *marks.guides}
+    swatches = [Look(s.paint) for s in scene.shapes if s not in own and s not in taken and s.paint.fill and zone.contains(s.box) and 0.4 * plot.em < s.box.height < 1.6 * plot.em]
+    return sum(any(look.distance(trace.look) < SAME for look in swatches) for trace in marks.traces[:20] if not trace.name) > 1
 
 
 def all_doubts(

@@ -19,7 +19,7 @@ from chartloom.reading.layout.categories import Label, find_labels, labels_among
 from chartloom.reading.layout.plots import Plot
 from chartloom.reading.layout.rulers import Ruler
 from chartloom.reading.layout.sequences import fill_in
-from chartloom.reading.marks.sampling import choose_points, sample_freely
+from chartloom.reading.marks.sampling import choose_points, sample_bends, sample_on_ruler
 from chartloom.reading.marks.traces import Datum, Trace
 from chartloom.reading.precision import DRIFT, position_error, tidy
 from chartloom.scene import Box, Text
@@ -42,9 +42,14 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
     """`dim` is the direction of the categories."""
     ruler = next(iter(plot.along(dim)), None)
     bars = [trace for trace in traces if trace.mark == "bar"]
+    if ruler is not None and ruler.scale.kind == "date" and not bars:
+        sample_on_ruler(traces, ruler, pixel)
     places, period = _bar_groups(bars, dim) if bars else _columns(traces, plot, pixel)
     box = Box.around([plot.box, *(datum.box for trace in bars for datum in trace.data)])
     labels = find_labels(texts, box, dim, plot.em, places, period)
+    if ruler is not None and ruler not in plot.borrowed and len(labels) > 1 and not any(label.parts[0] in ruler.texts or position_of(label.text) is not None for label in labels):
+        between = Box.around(label.box for label in labels).distance(plot.box) < ruler.box.distance(plot.box)
+        ruler = None if between and not ruler.snapped else ruler  # a row of numbers beyond the labels is no axis
     if ruler is not None:
         ruler = ruler if ruler.snapped else _onto_marks(ruler, places, period)
         labels = _corrected(labels, ruler, pixel)
@@ -54,7 +59,7 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
     if bars and ruler is None and len(labels) < 0.6 * len(places) and len(places) < 60:
         columns = [min((d for t in bars for d in t.data), key=lambda d: abs(d.place - place)).box for place in places]  # noqa: B023
         labels = labels_among_marks(texts, columns, dim, plot.em) or labels
-    if ruler is not None and not (_bars_are_categories(bars, places, period, labels, dim) if bars else _are_periods(ruler, places, period, labels, pixel)):
+    if ruler is not None and not _are_periods(ruler, places, period, labels, pixel) and not (bars and _bars_are_categories(bars, places, period, labels, dim)):
         if bars and _touch(bars, period, dim):
             for trace in bars:
                 trace.mark = "histogram"
@@ -175,18 +180,18 @@ def _are_periods(ruler: Ruler, places: Sequence[float], period: float, labels: S
     if ruler.scale.kind != "date" or any(parse_date(label.text, True) and sum(map(str.isdigit, label.text)) > 4 and not label.text[0] == "Q" for label in labels):
         return False
     if len(places) < 2:
-        return bool(pixel)
+        return False
     on_labels = all(min(abs(label.at - place) for label in labels) < 0.1 * period for place in places)
     steps = np.diff(places) / period
-    return on_labels or bool((np.abs(steps - steps.round()) * period <= max(0.003 * period, 2.5 * pixel)).mean() > (0.8 if pixel else 0.99))
+    months = 12 * period / abs(ruler.scale.slope)
+    return on_labels or months > 0.8 and bool((np.abs(steps - steps.round()) * period <= max(0.003 * period, 2.5 * pixel)).mean() > (0.8 if pixel else 0.99))
 
 
 def _place_on_ruler(traces: Sequence[Trace], ruler: Ruler, plot: Plot, pixel: float) -> None:
+    sample_on_ruler(traces, ruler, pixel)
     error = position_error(ruler, plot.em, pixel) * (2.5 if pixel else 1)
     names = {tick.value: tick.text.content for tick in ruler.ticks if not ruler.notes}
     for trace in traces:
-        if trace.traced:
-            sample_freely(trace, ruler, pixel)
         places = [datum.place for datum in trace.data]
         errors = [ruler.scale.worth(place, error) for place in places]
         values = [ruler.scale.value_at(place) for place in places]
@@ -207,7 +212,7 @@ def _place_on_labels(traces: Sequence[Trace], labels: list[Label], places: list[
     if not labels:
         for trace in traces:
             if trace.traced:
-                sample_freely(trace, None, pixel, 1 - dim)
+                sample_bends(trace, 1 - dim, pixel)
             for index, datum in enumerate(sorted(trace.data, key=lambda datum: datum.place), 1):
                 datum.x = str(1 + int(np.abs(np.array(places) - datum.place).argmin()) if len(places) > 1 else index)
         placement.doubts.append(Doubt(GRAVE, "no category labels were found, so x only counts the marks"))

@@ -85,7 +85,7 @@ def is_unmistakable(legend: Legend) -> bool:
     em = entries[0].texts[0].size
     sizes = [(entry.key.width, entry.key.height) for entry in entries]
     equal = all(abs(width - sizes[0][0]) < 0.25 * em and width > 0.5 * em for width, _ in sizes)
-    return len(entries) > 1 and equal and not _are_bars(entries) and not entries[0].after and _distinct(entries, SAME) == len(entries)
+    return len(entries) > 1 and equal and not _are_bars(entries) and not entries[0].after and _distinct(entries, SAME / 2) > max(1, 0.55 * len(entries))
 
 
 def _are_bars(entries: Sequence[LegendEntry]) -> bool:
@@ -206,6 +206,13 @@ def _continued(entries: list[LegendEntry], texts: Sequence[Text]) -> list[Legend
                 if text in heads:
                     break
                 lines.append(last := text)
+        below = len([line for line in lines if line.box.top > entry.key.mid(1)])
+        for text in sorted(texts, key=lambda text: -text.box.top):  # the key may be level with the middle of its name
+            pitch = (lines[0].box.mid(1) - text.box.mid(1)) / text.size
+            taken = text in heads or any(text in other.texts for other in whole)
+            if below and not taken and abs(text.box.left - lines[0].box.left) < 0.35 * text.size and 0.6 < pitch < 1.4:
+                lines.insert(0, text)
+                below -= 1
         whole.append(replace(entry, texts=tuple(lines)))
     return sorted(whole, key=lambda entry: (round(entry.key.mid(1) / entry.texts[0].size), entry.key.left))
 
@@ -242,7 +249,7 @@ def _is_legend(legend: Legend, plots: Sequence[Box]) -> bool:
         return False
     if entries[0].after and not all(entry.look.stroked or entry.key.width < 1.3 * em and abs(entry.key.width - entries[0].key.width) < 0.15 * em for entry in entries):
         return False  # category labels with their bars
-    distinct = _distinct(entries, 2)
+    distinct = _distinct(entries, SAME if entries[0].after else 2)
     if all(parse_number(entry.name) for entry in entries) and not legend.frame and not outside:
         return distinct == len(entries) and len({round(entry.key.width / em * 3) for entry in entries}) == 1
     sized = max(entry.key.height for entry in entries) > 1.5 * min(entry.key.height for entry in entries)  # bubbles

@@ -58,7 +58,12 @@ def _day(label: str, by: int) -> str | None:
     return (day + timedelta(by)).isoformat() if day and day.isoformat() == label else None
 
 
-_ADVANCES: tuple[Advance, ...] = (_part_of_year, _month, _day, _one_number, _all_numbers)
+def _letter(label: str, by: int) -> str | None:
+    later = chr(max(ord(label) + by, 0)) if len(label) == 1 and label.isalpha() else ""
+    return later if later.isalpha() else None
+
+
+_ADVANCES: tuple[Advance, ...] = (_letter, _part_of_year, _month, _day, _one_number, _all_numbers)
 
 
 def _plain(label: str | None) -> str:

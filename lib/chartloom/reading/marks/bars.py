@@ -14,7 +14,7 @@ from chartloom.reading.geometry import area_and_centroid, envelope
 from chartloom.reading.grouping import chains
 from chartloom.reading.layout.plots import Plot
 from chartloom.reading.layout.rules import straight_dim
-from chartloom.reading.looks import SAME, Look
+from chartloom.reading.looks import MATCH, SAME, Look, is_grey
 from chartloom.reading.marks.traces import Datum
 from chartloom.scene import Box, Line, Paint, Polygon, Rect, Shape
 
@@ -45,29 +45,55 @@ class Bars:
 def find_bars(shapes: Sequence[Shape], plot: Plot, pixel: float) -> Bars | None:
     """The direction and baseline that explain the most rectangles."""
     slack = max(1.6 * pixel, 0.06 * plot.em)
-    options = []
+    seam = max(_SEAM * plot.em, 3.5 * pixel)
+    options, candidates = [], {}
     for dim in (1, 0):
-        blocks = _without_square_markers([block for shape in shapes for block in _blocks(shape, plot.em, dim, pixel)], plot, slack)
+        candidates[dim] = blocks = _without_square_markers([block for shape in shapes for block in _blocks(shape, plot.em, dim, pixel)], plot, slack)
         for baseline in _baselines(blocks, plot, dim, slack):
-            bars = _standing_on(baseline, blocks, dim, slack, max(_SEAM * plot.em, 3.5 * pixel), bool(pixel))
+            bars = _standing_on(baseline, blocks, dim, slack, seam, bool(pixel))
             if bars:
                 options.append(Bars(dim, baseline, bars))
     best = max(options, key=lambda option: _merit(option, plot, slack), default=None)
-    if best is not None and len(best.bars) > 3:
-        best.bars = [part for bar in best.bars for part in _bins_of(bar, best.thickness, 1 - best.value_dim)] if pixel else best.bars
+    if best is not None and pixel:
+        dim, thickness = best.value_dim, best.thickness
+        blocks = [(part, shape) for box, shape in candidates[dim] for part in (_bins_of(box, thickness, 1 - dim) if len(best.bars) > 3 else [box])]
+        blocks += _hairline_bars(shapes, best, plot.em)
+        best.bars = _standing_on(best.baseline, blocks, dim, slack, seam, True)
+        _recolor_hairlines(best.bars)
     if best is None or sum(bar.datum.box.area for bar in best.bars if not bar.floating) < 0.002 * plot.box.area:
         return None
     return best
 
 
-def _bins_of(bar: Bar, thickness: float, across: int) -> list[Bar]:
+def _bins_of(box: Box, thickness: float, across: int) -> list[Box]:
     """Touching bars of equal length look like one thick bar."""
-    box = bar.datum.box
     count = round(box.size(across) / thickness)
-    if count < 2 or abs(box.size(across) / thickness - count) > 0.3:
-        return [bar]
-    edges = np.linspace(box.low(across), box.high(across), count + 1).tolist()
-    return [replace(bar, datum=replace(bar.datum, place=(a + b) / 2, box=box.spanning(across, a, b))) for a, b in pairwise(edges)]
+    if count < 2 or abs(box.size(across) / thickness - count) > 0.35:
+        return [box]
+    return [box.spanning(across, a, b) for a, b in pairwise(np.linspace(box.low(across), box.high(across), count + 1).tolist())]
+
+
+def _hairline_bars(shapes: Sequence[Shape], bars: Bars, em: float) -> Iterator[tuple[Box, Shape]]:
+    """A bar of one or two pixels is traced as a stroke along the baseline."""
+    dim, thickness = bars.value_dim, bars.thickness
+    side = 1 if median(bar.datum.end for bar in bars.bars) > bars.baseline else -1
+    for shape in shapes:
+        if isinstance(shape, Line) and shape.box.size(dim) < 1 and abs(shape.box.mid(dim) - bars.baseline) < 3:
+            far = shape.box.mid(dim) + side * shape.paint.width / 2
+            box = shape.box.spanning(dim, *sorted((bars.baseline, far)))
+            for part in _bins_of(box, thickness, 1 - dim) if box.size(1 - dim) < 4.5 * thickness else ():
+                free = all(bar.datum.box.overlap(part, 1 - dim) < 0.3 * thickness for bar in bars.bars)
+                if free and abs(part.size(1 - dim) - thickness) <= max(2, 0.15 * thickness) and not (is_grey(shape.paint.color) and max(shape.paint.color) > 100):
+                    yield part, shape
+
+
+def _recolor_hairlines(bars: list[Bar]) -> None:
+    looks = {bar.look for bar in bars if not isinstance(bar.shape, Line)}
+    for bar in bars:
+        if isinstance(bar.shape, Line):
+            thinned = replace(bar.look, diluted=True)
+            nearest = min(looks, key=thinned.distance, default=thinned)
+            bar.look = nearest if thinned.distance(nearest) < MATCH else thinned
 
 
 def _merit(option: Bars, plot: Plot, slack: float) -> float:

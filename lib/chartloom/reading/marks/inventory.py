@@ -37,6 +37,9 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     em, pixel = plot.em, scene.pixel
     ink = sort_ink(scene, plot, taken)
     bars = find_bars(ink.data, plot, pixel)
+    if bars and pixel:  # the axis line hides the foot of each bar
+        axes = [s.box.mid(bars.value_dim) for s in ink.guides if s.box.size(bars.value_dim) < pixel]
+        bars.baseline = min((at for at in axes if abs(at - bars.baseline) < 2.5 * pixel), key=lambda at: abs(at - bars.baseline), default=bars.baseline)
     dim = bars.value_dim if bars else int(bool(plot.along(1)) or not plot.along(0) or _runs_across(ink.data, plot))
     used = {shape for bar in bars.bars for shape in (bar.shape, *bar.parts)} if bars else set()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -38,21 +39,48 @@ def choose_points(trace: Trace, places: Sequence[float], dim: int, pixel: float)
     trace.data = data
 
 
-def sample_freely(trace: Trace, ruler: Ruler | None, pixel: float, dim: int = 1) -> None:
+def sample_on_ruler(traces: Sequence[Trace], ruler: Ruler, pixel: float) -> None:
     """Points at whole values of x where those explain the shape, and otherwise wherever it bends."""
+    dim = 1 - ruler.dim
+    traced = [trace for trace in traces if trace.traced]
+    pitches = {trace: _fitting_pitch(trace, ruler, pixel) for trace in traced}
+    shared = Counter(filter(None, pitches.values())).most_common(1)
+    for trace in traced:
+        # Series mostly share their x values, so one that is partly hidden follows the others.
+        pitch = pitches[trace] or (shared[0][0] if shared and shared[0][1] >= len(traced) / 2 else None)
+        if pitch is None:
+            sample_bends(trace, dim, pixel)
+        else:
+            choose_points(trace, _grid(trace, ruler, pitch, pixel).tolist(), dim, pixel)
+
+
+def _fitting_pitch(trace: Trace, ruler: Ruler, pixel: float) -> float | None:
     assert trace.path is not None
-    dim = 1 - ruler.dim if ruler else dim
+    dim = 1 - ruler.dim
     own = trace.path[:, 1 - dim]
-    for places in _grids(ruler, own.min(), own.max(), pixel) if ruler else ():
+    fallback = None
+    for pitch in _pitches(ruler, pixel):
+        places = _grid(trace, ruler, pitch, pixel)
+        if len(places) < 2 or max(places[0] - own.min(), own.max() - places[-1]) > 2 * _END_REACH * pixel:
+            continue
         ends = along(trace.path, places, dim)
         slope = (np.diff(ends) / np.diff(places))[np.searchsorted(places, own).clip(1, len(places) - 1) - 1]
-        fits = np.quantile(np.abs(np.interp(own, places, ends) - trace.path[:, dim]) / np.hypot(1, slope), 0.93) <= _ON_PATH * pixel
-        if trace.dotted:
-            on = [np.abs(places - marker.place).min() <= max(2 * pixel, 0.12 * (places[1] - places[0])) for marker in trace.data]
-            fits = (np.mean(on) >= 0.85 and sum(on) >= 0.6 * len(places)) or (fits and np.mean(on) >= 0.6 and sum(on) >= 0.4 * len(places))
-        if fits:
-            choose_points(trace, places.tolist(), dim, pixel)
-            return
+        fits = np.quantile(np.abs(np.interp(own, places, ends) - trace.path[:, dim]) / np.hypot(1, slope), 0.9) <= _ON_PATH * pixel
+        if not trace.dotted:
+            if fits:
+                return pitch
+            continue
+        on = [np.abs(places - marker.place).min() <= max(2 * pixel, 0.12 * pitch) for marker in trace.data]
+        if np.mean(on) >= 0.85 and sum(on) >= 0.6 * len(places):
+            return pitch
+        if fits and sum(on) >= 0.5 * len(places) and np.mean(on) >= 0.4:
+            fallback = fallback or pitch
+    return fallback
+
+
+def sample_bends(trace: Trace, dim: int, pixel: float) -> None:
+    """Its markers, and the corners that they do not account for."""
+    assert trace.path is not None
     bends = trace.path[corners(trace.path, _STRAIGHT * pixel)]
     if trace.dotted:
         places = np.array([marker.place for marker in trace.data])
@@ -65,23 +93,26 @@ def sample_freely(trace: Trace, ruler: Ruler | None, pixel: float, dim: int = 1)
     )
 
 
-def _grids(ruler: Ruler, first: float, last: float, pixel: float) -> list[np.ndarray]:
-    """Positions at which data is likely to have been plotted, the coarsest first."""
+def _pitches(ruler: Ruler, pixel: float) -> list[float]:
+    """The distances at which data is likely to have been plotted, the likeliest first."""
     values = [tick.value for tick in ruler.ticks]
+    step = float(np.abs(np.diff(values)).min())
     if ruler.scale.kind == "log":
         return []
-    step = float(np.abs(np.diff(values)).min())
-    years = all(value % 1 == 0 and 1000 < value < 2200 for value in values)
-    steps = {step, step / 2, step / 5, *([1.0] if step % 1 == 0 else [])} if ruler.scale.kind == "linear" else {1, 1 / 4, 1 / 12}
-    grids = []
-    for size in [1.0, *sorted(steps, reverse=True)] if years else sorted(steps, reverse=True):
-        pitch = abs(ruler.scale.slope) * size
-        if pitch >= _CLOSEST_POINTS * pixel and (size % 1 == 0 or not years):
-            anchor, reach = ruler.scale.position_of(values[0]), min(_END_REACH * pixel, pitch / 2)
-            places = anchor + pitch * np.arange(np.ceil((first - reach - anchor) / pitch), np.floor((last + reach - anchor) / pitch) + 1)
-            if len(places) > 1 and max(places[0] - first, last - places[-1]) <= 2 * _END_REACH * pixel:
-                grids.append(places)
-    return grids
+    if ruler.scale.kind == "date":
+        sizes = [1, 1 / 4, 1 / 12]
+    elif all(value % 1 == 0 and 1000 < value < 2200 for value in values):
+        sizes = [1, step]
+    else:
+        sizes = sorted({step, step / 2, step / 5, *([1.0] if step % 1 == 0 else [])}, reverse=True)
+    return [pitch for size in sizes if (pitch := abs(ruler.scale.slope) * size) >= _CLOSEST_POINTS * pixel]
+
+
+def _grid(trace: Trace, ruler: Ruler, pitch: float, pixel: float) -> np.ndarray:
+    assert trace.path is not None
+    own = trace.path[:, ruler.dim]
+    anchor, reach = ruler.scale.position_of(ruler.ticks[0].value), min(_END_REACH * pixel, pitch / 2)
+    return anchor + pitch * np.arange(np.ceil((own.min() - reach - anchor) / pitch), np.floor((own.max() + reach - anchor) / pitch) + 1)
 
 
 def _sample(trace: Trace, place: float, dim: int, pixel: float) -> Datum:

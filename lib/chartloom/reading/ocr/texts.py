@@ -13,13 +13,13 @@ import cv2
 import numpy as np
 
 from chartloom.chart.numbers import parse_number
-from chartloom.reading.grouping import BoxIndex, touching
+from chartloom.reading.grouping import BoxIndex, chains, touching
 from chartloom.reading.looks import is_grey
 from chartloom.reading.ocr import recognizer
 from chartloom.reading.ocr.detector import Image, Region, detect, glyph_boxes, glyph_height
 from chartloom.reading.ocr.recognizer import Recognition
 from chartloom.reading.ocr.strips import Strip, cut
-from chartloom.reading.ocr.turned import straightened
+from chartloom.reading.ocr.turned import detect_level, straightened
 from chartloom.scene import Box, Text
 from chartloom.scene.elements import bounds
 
@@ -47,6 +47,7 @@ def find_text(pixels: Image) -> list[Word]:
     regions = straightened(pixels, detect(pixels, small_print), small_print)
     strips = [strip for region in regions for strip in _cleanest_cut(pixels, plain, region)]
     read = _best_turns(pixels, list(zip(strips, _recognise(strips), strict=True)))
+    read = _with_rows_turned(pixels, read, small_print)
     words = [_word(*part) for strip, result in read if result.confidence > _DOUBTFUL for piece in _labels_apart(strip, result) for part in _figures_apart(*piece)]
     usual = median(word.text.size for word in words) if words else 0
     words = [word for word in words if len(word.text.content) > 2 or word.text.size < 2.2 * usual]
@@ -70,11 +71,13 @@ def _believable(words: Sequence[Word], known: Sequence[Word]) -> list[Word]:
     def like_text(text: Text) -> bool:
         return any(max(np.abs(np.subtract(text.color, other.color))) < 70 and 0.55 < text.size / other.size < 1.6 for other in sure) or not sure
 
-    short = [word.text for word in words if word.text not in sure and like_text(word.text)]
+    foreign = any(ord(character) > 0x2000 and character.isalpha() for text in sure for character in text.content)
+    short = [word.text for word in words if word.text not in sure and like_text(word.text) and (foreign or max(word.text.content) < "\u2000")]
 
     def is_set_like_text(text: Text) -> bool:
         peers = sure + [other for other in short if other.content != text.content and other.confidence > 0.9]
-        return _in_line(text.box, peers) or (text.confidence > 0.97 and not known and text.content[0] not in "0oOxXaevVYAI1lT")
+        close = [peer for peer in peers if peer.box.distance(text.box) < 1.5 * text.size and text.confidence > 0.9]
+        return _in_line(text.box, peers) or _in_line(text.box, close, 1) or (text.confidence > 0.97 and not known and text.content[0] not in "0oOxXaevVYAI1lT")
 
     return [word for word in words if word.text in sure or (word.text in short and is_set_like_text(word.text))]
 
@@ -118,6 +121,26 @@ def _best_turns(pixels: Image, read: list[tuple[Strip, Recognition]]) -> list[tu
         if other and _merit(other) > _merit(best[index]):
             best[index] = other
     return [pair for pairs in best for pair in pairs]
+
+
+def _with_rows_turned(pixels: Image, read: list[tuple[Strip, Recognition]], small_print: float) -> list[tuple[Strip, Recognition]]:
+    """Labels too short to show their angle read badly as a row. Try that row at the usual angles."""
+    boxes = {id(strip): bounds(strip.corners()) for strip, _ in read}
+    short = [pair for pair in read if len(pair[1].text) <= 8]
+    for row in chains(short, lambda pair: boxes[id(pair[0])].mid(1), 0.5 * small_print):
+        band = Box.around(boxes[id(strip)] for strip, _ in row).grown(3 * small_print, 0.5 * small_print)
+        poor = sum(result.confidence < 0.9 or strip.angle != row[0][0].angle for strip, result in row)
+        if len(row) < 5 or poor < 0.3 * len(row) or band.height > 6 * small_print:
+            continue
+        best = row
+        for angle in (45.0, 90.0):
+            strips = [strip for region in detect_level(pixels, band, angle, small_print) for strip in cut(pixels, region, whole=True)]
+            other = list(zip(strips, _recognise(strips), strict=True))
+            if sum(result.confidence**4 for _, result in other) > 1.1 * sum(result.confidence**4 for _, result in best) and _merit(other) > _merit(best):
+                best = other
+        if best is not row:
+            read = [pair for pair in read if not band.contains(boxes.get(id(pair[0]), band.grown(1)))] + best
+    return read
 
 
 def _merit(read: Sequence[tuple[Strip, Recognition]]) -> float:

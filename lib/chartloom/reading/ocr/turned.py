@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 import cv2
 import numpy as np
 
@@ -24,19 +26,18 @@ def _box(region: Region) -> Box:
     return Box(*ends.min(axis=0), *ends.max(axis=0)).grown(0.4 * region.height)
 
 
+def _aligned(regions: list[Region], dim: int) -> list[list[Region]]:
+    """Regions at one angle whose like ends or middles share their x (`dim` 0) or their y."""
+    marks = [landmarks(region)[:, dim] for region in regions]
+    pairs = combinations(enumerate(regions), 2)
+    return linked(regions, ((i, j) for (i, a), (j, b) in pairs if abs(a.angle - b.angle) < _ONE_ANGLE and np.abs(marks[i] - marks[j]).min() < 0.5 * min(a.height, b.height)))
+
+
 def straightened(pixels: Image, regions: list[Region], small_print: float) -> list[Region]:
     """Detect each row of turned labels afresh. A short slanted region with no such row is text that ran into a line."""
     turned = [region for region in regions if abs(region.angle) > 8][:400]
-    marks = [landmarks(region) for region in turned]
-    rows = linked(
-        turned,
-        (
-            (i, j)
-            for i, a in enumerate(turned)
-            for j, b in enumerate(turned[:i])
-            if abs(a.angle - b.angle) < _ONE_ANGLE and np.abs(marks[i] - marks[j])[:, int(a.angle % 90 == 0) :].min() < 0.5 * a.height
-        ),
-    )
+    rows = _aligned(turned, 1)
+    rows = [row for row in rows if len(row) > 1] + _aligned([row[0] for row in rows if len(row) == 1 and row[0].angle % 90], 0) + [row for row in rows if len(row) == 1 and not row[0].angle % 90]
     kept = [region._replace(angle=0.0) for region in regions if abs(region.angle) <= 8]
     bands: list[tuple[Box, list[Region]]] = []
     for row in sorted(rows, key=len, reverse=True):
@@ -46,9 +47,9 @@ def straightened(pixels: Image, regions: list[Region], small_print: float) -> li
         angle = custom if abs(angle - custom) < 3.5 else angle
         band = Box.around(map(_box, row))
         crowded = len(row) > 3 and band.width < 3.2 * len(row) * np.median([region.height for region in row])
-        if crowded and band.height < 0.5 * len(pixels) and not any(other.shared_area(band) > 0.5 * band.area for other, _ in bands):
+        if crowded and band.height < min(0.5 * len(pixels), 1.2 * max(region.length + region.height for region in row)) and not any(other.shared_area(band) > 0.5 * band.area for other, _ in bands):
             band = band.grown(2 * row[0].height, 0)
-            bands.append((band, _detect_level(pixels, band, angle, small_print)))
+            bands.append((band, detect_level(pixels, band, angle, small_print)))
         elif len(row) > 2 or abs(angle) > 80 or len(row) == len(turned) == 2:
             kept += [region._replace(angle=angle) for region in row]
         else:
@@ -61,7 +62,7 @@ def straightened(pixels: Image, regions: list[Region], small_print: float) -> li
     return kept
 
 
-def _detect_level(pixels: Image, band: Box, angle: float, small_print: float) -> list[Region]:
+def detect_level(pixels: Image, band: Box, angle: float, small_print: float) -> list[Region]:
     left, top = max(round(band.left), 0), max(round(band.top), 0)
     crop = pixels[top : round(band.bottom), left : round(band.right)]
     rows, columns = crop.shape[:2]

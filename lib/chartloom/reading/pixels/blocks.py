@@ -58,6 +58,8 @@ def _steps(mask: Image, em: float) -> list[Block] | None:
     blocks = _without_notches(blocks, em)
     if not blocks or (len(blocks) > 1 and np.median([b.bottom - b.top for b in blocks]) < 0.7 * em):
         return None
+    if len(blocks) > 4 and np.median([b.right - b.left for b in blocks]) <= 5 and np.abs(np.diff([b.top for b in blocks], 2)).mean() < 2.5:
+        return None  # a smooth slope
     if len(blocks) == 1 and blocks[0].right - blocks[0].left > max(0.7 * width, width - 0.8 * em):
         blocks = [blocks[0]._replace(left=0, right=width)]
     inside = sum(int(mask[b.top : b.bottom, b.left : b.right].sum()) for b in blocks)

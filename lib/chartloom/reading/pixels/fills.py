@@ -55,7 +55,7 @@ def find_fills(pixels: Image, em: float, noise: float) -> Fills:
             for block in region.blocks:
                 place = slice(top + block.top, top + block.bottom), slice(left + block.left, left + block.right)
                 own = labels[place] == index
-                texture = texture_of(pixels[place]) if min(own.shape) > 0.5 * em and _is_patterned(own, em) else ()
+                texture = texture_of(pixels[place]) if min(own.shape) > 0.5 * em and is_patterned(own, em) else ()
                 box = exact_box(pixels, Block(place[1].start, place[0].start, place[1].stop, place[0].stop), color)
                 shapes.append(Rect(box, Paint(fill=_mean(pixels[place][own]) if own.any() else color, texture=texture)))
                 inside = mask[block.top : block.bottom, block.left : block.right]
@@ -80,7 +80,7 @@ def _is_wedged(region: Region, solid: Image, ground: Image) -> bool:
     return bool(beside.mean() > 0.3 and np.bincount(colors[beside]).max() < 0.7 * len(colors))
 
 
-def _is_patterned(own: Image, em: float) -> bool:
+def is_patterned(own: Image, em: float) -> bool:
     """Hatching is spread all over a fill, unlike the error bars and lines that cross it."""
     cells = cv2.resize((~own).astype(np.float32), [max(round(size / em / 1.5), 1) for size in own.shape[::-1]], interpolation=cv2.INTER_AREA)
     return bool(cells.mean() > 0.05 and (cells > 0.25 * cells.mean()).mean() > 0.85)

@@ -97,7 +97,7 @@ def _long_runs(ink: Ink, em: float, faint: float) -> list[_Run]:
             in_the_open = (ink.hidden[top, own] == 0).sum()
             if in_the_open < 0.6 * em and len(own) < 0.5 * (stop - start):
                 continue
-            if len(own) >= 0.28 * visible and on[run.left : run.right].sum() >= 0.6 * visible:
+            if len(own) >= 0.18 * visible and on[run.left : run.right].sum() >= 0.6 * visible:
                 # It may go on behind the outermost bar.
                 behind = start + np.flatnonzero(ink.hidden[top, start:stop] == BY_FILL)
                 if len(behind) and run.neutral:
@@ -153,7 +153,8 @@ def take_whiskers(ink: Ink, em: float, visible: float) -> list[Line]:
             beyond = [mask[max(top - 2, 0) : top + height + 2, edge].any() for edge in (slice(max(left - 3, 0), max(left - 1, 0)), slice(right + 1, right + 3))]
             caps = [_cap(mask, thin, edge, middle, em) for edge in (left, right - 1)]
             run = _measured(view, top, top + height, columns)
-            steady = np.abs(np.diff(contrast[max(top - 1, 0) : top + height + 1, columns].astype(int), axis=1)).max(axis=0).__le__(12).mean() > 0.6
+            steady = np.abs(np.diff(contrast[max(top - 1, 0) : top + height + 1, columns].astype(int), axis=1)).max(axis=0)
+            steady = (steady <= 12).mean() > 0.6
             if not steady or (all(beyond) and not any(caps)) or (dim == 0 and not any(caps) and (any(beyond) or not run.neutral)):
                 continue
             run.left, run.right = left, right

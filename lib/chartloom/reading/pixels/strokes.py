@@ -170,7 +170,7 @@ def _stroke(blob: _Blob, color: Color, em: float) -> Iterator[Shape]:
 
 def _swellings(blob: _Blob, half: float, color: Color, em: float) -> Iterator[Polygon]:
     """Markers on a line, where it is clearly thicker."""
-    least = max(half + 0.95, 1.45 * half, 2.15, 0.7 * min(float(blob.depth.max()), 0.6 * em))
+    least = max(half + 1.15, 1.45 * half, 0.76 * min(float(blob.depth.max()), 0.5 * em))
     if blob.depth.max() < least:
         return
     count, labels, stats, _ = cv2.connectedComponentsWithStats((blob.depth >= least).view(np.uint8))

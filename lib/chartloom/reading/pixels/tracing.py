@@ -13,6 +13,7 @@ from chartloom.reading.ocr.detector import Image
 from chartloom.reading.ocr.texts import Word
 from chartloom.reading.pixels.erasing import erase
 from chartloom.reading.pixels.fills import find_fills, largest_channel
+from chartloom.reading.pixels.outlined import find_outlined
 from chartloom.reading.pixels.regions import square
 from chartloom.reading.pixels.inks import separate_inks
 from chartloom.reading.pixels.straight import BY_FILL, BY_TEXT, Ink, take_rules, take_whiskers
@@ -40,6 +41,7 @@ def trace(pixels: Image, words: Sequence[Word]) -> Scene:
     if noise > 1:
         clean = cv2.bilateralFilter(clean, 5, 12 * noise, 2)
     fills = find_fills(clean, em, noise)
+    fills.shapes += find_outlined(clean, fills, [word.text.box for word in words], em)
     # Pixels between two fills are blends of them, not ink.
     reach = square(5 if noise > 1 else 3)
     darker, lighter = cv2.subtract(cv2.erode(fills.ground, reach), clean), cv2.subtract(clean, cv2.dilate(fills.ground, reach))
