@@ -20,6 +20,7 @@ os.environ.update(
     AWS_CONFIG_FILE=os.devnull,
     AWS_SHARED_CREDENTIALS_FILE=os.devnull,
     HF_HUB_DISABLE_TELEMETRY="1",
+    HF_HUB_OFFLINE="1",
     PYTHONPATH=str(Path(__file__).parent),  # Ray's workers import the stages that tests define
 )
 

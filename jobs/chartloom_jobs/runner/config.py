@@ -40,7 +40,7 @@ class JobConfig(BaseModel):
     redo: bool = Field(False, description="Work again on what other settings or another version of Chartloom made.")
 
 
-Config = TypeVar("Config", bound=JobConfig)
+Config = TypeVar("Config", bound=BaseModel)
 
 
 def load_config(model: type[Config], file: str | None, **flags: object) -> Config:
@@ -69,7 +69,7 @@ def _read_yaml(file: str) -> dict[Any, Any]:
     return values or {}
 
 
-def _explain(problem: ErrorDetails, model: type[JobConfig], file: str | None) -> str:
+def _explain(problem: ErrorDetails, model: type[BaseModel], file: str | None) -> str:
     key = ".".join(map(str, problem["loc"]))
     if problem["type"] == "missing":
         return f"`{key}` is missing; give it on the command line or in the --config file"

@@ -11,10 +11,12 @@ from chartloom.engines.credentials import variables_of
 from chartloom_jobs.runner.job import Stage, Worker
 
 
-def engine_stage(name: str, config: EngineConfig, start: Callable[[Engine], Worker]) -> Stage:
+def engine_stage(
+    name: str, config: EngineConfig, start: Callable[[Engine], Worker], check: Callable[[], None] = lambda: None
+) -> Stage:
     """The Worker that `start` makes is called from several threads at once, which keeps the engine's queue full.
 
-    Each Outcome must report the `calls` and `tokens` that its item cost.
+    Each Outcome must report the `calls` and `tokens` that its item cost. `check` is for what else the Worker needs.
     """
     variables = {variable: os.environ[variable] for variable in variables_of(config) if variable in os.environ}
     return Stage(
@@ -26,8 +28,13 @@ def engine_stage(name: str, config: EngineConfig, start: Callable[[Engine], Work
         takes_spare_gpu=config.kind == "transformers" and config.gpus is None,
         nodes=config.nodes,
         calls=config.capacity,
-        check=partial(check_engine, config),
+        check=partial(_check, config, check),
     )
+
+
+def _check(config: EngineConfig, check: Callable[[], None]) -> None:
+    check_engine(config)
+    check()
 
 
 def _start(config: EngineConfig, variables: dict[str, str], start: Callable[[Engine], Worker]) -> Worker:

@@ -32,34 +32,49 @@ class EngineConfig(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     engine: str = Field(description="vllm:MODEL, transformers:MODEL or openai:MODEL.")
-    max_tokens: int = Field(4096, ge=1, description="The longest reply, reasoning included.")
-    temperature: float | None = Field(None, ge=0, description="0 takes the likeliest token. Default: the model's.")
-    top_p: float | None = Field(None, gt=0, le=1, description="Nucleus sampling. Default: the model's.")
-    concurrency: int | None = Field(
-        None, ge=1, description="Requests at once in each replica. Default: vllm 128, openai 16, transformers 8."
+    max_tokens: int = Field(default=4096, ge=1, description="The longest reply, reasoning included.")
+    temperature: float | None = Field(
+        default=None, ge=0, description="0 takes the likeliest token. Default: the model's."
     )
-    replicas: int = Field(1, ge=1, description="How many copies of the engine a job runs.")
-    max_images: int = Field(1, ge=0, description="The most pictures in one request.")
-    max_image_pixels: int = Field(2_000_000, ge=1024, description="Larger pictures are scaled down to this.")
-    template: dict[str, JsonValue] = Field({}, description="Variables of the chat template, such as enable_thinking.")
+    top_p: float | None = Field(default=None, gt=0, le=1, description="Nucleus sampling. Default: the model's.")
+    concurrency: int | None = Field(
+        default=None,
+        ge=1,
+        description="Requests at once in each replica. Default: vllm 128, openai 16, transformers 8.",
+    )
+    replicas: int = Field(default=1, ge=1, description="How many copies of the engine a job runs.")
+    max_images: int = Field(default=1, ge=0, description="The most pictures in one request.")
+    max_image_pixels: int = Field(default=2_000_000, ge=1024, description="Larger pictures are scaled down to this.")
+    template: dict[str, JsonValue] = Field(
+        default={}, description="Variables of the chat template, such as enable_thinking."
+    )
     options: dict[str, JsonValue] = Field(
-        {}, description="Passed on: to vLLM's EngineArgs, to the transformers processor, or in each request's body."
+        default={},
+        description="Passed on: to vLLM's EngineArgs, to the transformers processor, or in each request's body.",
     )
 
-    base_url: str | None = Field(None, description="The endpoint. Default: $OPENAI_BASE_URL.")
-    api_key_env: str | None = Field(None, description="The variable that holds the key. Default: OPENAI_API_KEY.")
-    timeout_seconds: float = Field(600, gt=0, description="How long to wait for one reply.")
-    retries: int = Field(6, ge=0, description="Further tries after a server error or a lost connection.")
+    base_url: str | None = Field(default=None, description="The endpoint. Default: $OPENAI_BASE_URL.")
+    api_key_env: str | None = Field(
+        default=None, description="The variable that holds the key. Default: OPENAI_API_KEY."
+    )
+    timeout_seconds: float = Field(default=600, gt=0, description="How long to wait for one reply.")
+    retries: int = Field(default=6, ge=0, description="Further tries after a server error or a lost connection.")
 
     gpus: float | None = Field(
-        None, ge=0, description="GPUs for each replica. Default: vllm tensor_parallel, transformers 1 if there is one."
+        default=None,
+        ge=0,
+        description="GPUs for each replica. Default: vllm tensor_parallel, transformers 1 if there is one.",
     )
-    cpus: float | None = Field(None, ge=0, description="CPUs for each replica. Default: 1, or 0 beside a GPU.")
-    nodes: dict[str, str] = Field({}, description="Ray node labels that a replica's node must have.")
-    tensor_parallel: int = Field(1, ge=1, description="How many GPUs the model is split over.")
-    lora: str | None = Field(None, description="A LoRA adapter: a hub name, a folder or an s3:// prefix.")
-    dtype: Literal["auto", "float32", "float16", "bfloat16"] = Field("auto", description="The type of the weights.")
-    context_tokens: int | None = Field(None, ge=2, description="Prompt and reply together. Default: the model's.")
+    cpus: float | None = Field(default=None, ge=0, description="CPUs for each replica. Default: 1, or 0 beside a GPU.")
+    nodes: dict[str, str] = Field(default={}, description="Ray node labels that a replica's node must have.")
+    tensor_parallel: int = Field(default=1, ge=1, description="How many GPUs the model is split over.")
+    lora: str | None = Field(default=None, description="A LoRA adapter: a hub name, a folder or an s3:// prefix.")
+    dtype: Literal["auto", "float32", "float16", "bfloat16"] = Field(
+        default="auto", description="The type of the weights."
+    )
+    context_tokens: int | None = Field(
+        default=None, ge=2, description="Prompt and reply together. Default: the model's."
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -9,8 +9,9 @@ _PERIODS_TRIED = 8
 _REPEATS = 4
 _SHORT_LOOP = 200  # characters
 _LONG_LOOP = 4000  # real data repeats too, as a row of nulls does, but hardly for this long
-_PROSE = re.compile(r"(?:[^\W\d_]+,? ){4}")
-_CODE = re.compile(r"[{}\[\]]")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_PROSE_WORDS = 3
+_CODE = re.compile(r'[{}\[\]]|", *"|null,')
 
 
 def ends_in_loop(text: str) -> bool:
@@ -21,7 +22,8 @@ def ends_in_loop(text: str) -> bool:
 def is_stuck(text: str) -> bool:
     """For a reply that is still being written: whether to give it up now."""
     unit = _repeated_end(text, _SHORT_LOOP)
-    return bool(unit and ((_PROSE.search(unit * 4) and not _CODE.search(unit)) or _repeated_end(text, _LONG_LOOP)))
+    is_prose = len(_WORD.findall(unit)) >= _PROSE_WORDS and not _CODE.search(unit * 2)
+    return is_prose or bool(unit and _repeated_end(text, _LONG_LOOP))
 
 
 def _repeated_end(text: str, length: int) -> str:

@@ -1,0 +1,1 @@
+"""Reasoning over a chart's code: prompts, traces and the matching of answers."""
