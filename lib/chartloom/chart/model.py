@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from math import isfinite
 from typing import Literal
 
-Mark = Literal["bar", "line", "area", "scatter", "pie", "histogram", "radar", "bubble", "stock", "surface"]
+# A box chart's series are its five statistics, and a heat map's its rows. In a sunburst each series is a parent, and
+# in a Sankey diagram a source, whose points are its children or its targets.
+Mark = Literal[
+    "bar", "line", "area", "scatter", "pie", "histogram", "radar", "bubble", "stock", "surface",
+    "box", "heatmap", "funnel", "gauge", "treemap", "sunburst", "sankey",
+]  # fmt: skip
+BOX_STATISTICS = ("Minimum", "Lower quartile", "Median", "Upper quartile", "Maximum")
 Kind = Mark | Literal["combo"]
 Scale = Literal["category", "linear", "log", "date"]
 
