@@ -8,9 +8,14 @@ from typing import Annotated
 import typer
 
 from chartloom.errors import ChartloomError
+from chartloom_jobs.cli.ask import ask
+from chartloom_jobs.cli.chart2code import chart2code
 from chartloom_jobs.cli.digitize import digitize
+from chartloom_jobs.cli.distill import distill
 from chartloom_jobs.cli.export import export
+from chartloom_jobs.cli.filter import filter
 from chartloom_jobs.cli.read import read
+from chartloom_jobs.cli.render import render
 
 app = typer.Typer(
     add_completion=False,
@@ -19,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich would take most of the time that --help has
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (digitize, read, export):
+for command in (digitize, read, export, render, filter, chart2code, distill, ask):
     app.command()(command)
 
 

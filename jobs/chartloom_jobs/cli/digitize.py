@@ -1,8 +1,8 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from chartloom_jobs.cli.options import ConfigFile, Out, PasswordEnv, Prune, Redo, RetryFailed, Workers
+from chartloom_jobs.cli.options import ConfigFile, MaxTokensTotal, Out, PasswordEnv, Prune, Redo, RetryFailed, Workers
 
 
 def digitize(
@@ -16,6 +16,13 @@ def digitize(
     retry_failed: RetryFailed = None,
     redo: Redo = None,
     password_env: PasswordEnv = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="ENGINE", help="A model for the charts that cannot be verified without one.")
+    ] = None,
+    reader: Annotated[
+        Literal["auto", "model"] | None, typer.Option(help="`model` shows it every chart. [default: auto]")
+    ] = None,
+    max_tokens_total: MaxTokensTotal = None,
 ) -> None:
     """Read every chart in an archive into tables and a review page.
 
@@ -27,5 +34,6 @@ def digitize(
     from chartloom_jobs.runner.summary import summary
 
     flags = {"out": out, "workers": workers, "prune": prune, "retry_failed": retry_failed, "redo": redo}
-    job = digitize_job(load_config(DigitizeConfig, config, source=source or None, password_env=password_env, **flags))
+    own = {"password_env": password_env, "model": model, "reader": reader, "max_tokens_total": max_tokens_total}
+    job = digitize_job(load_config(DigitizeConfig, config, source=source or None, **flags, **own))
     typer.echo(summary(job, run(job)))

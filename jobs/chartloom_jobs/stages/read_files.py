@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -14,27 +15,47 @@ from chartloom.errors import InputError
 from chartloom.storage import Location
 from chartloom_jobs.runner.file_items import digest_of
 from chartloom_jobs.runner.isolation import ChildCrashError, ChildLostError, Isolated
-from chartloom_jobs.runner.job import Outcome, Split, Task
+from chartloom_jobs.runner.job import Outcome, Split, Step, Task
+
+if TYPE_CHECKING:
+    from chartloom.digitizing.referrals import Reader, Referral
 
 PAGES_PER_PIECE = 16
 
 
+@dataclass(frozen=True)
+class Referred:
+    """A file whose rows wait for a model."""
+
+    result: FileResult
+    referrals: Sequence[Referral]
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    steps: Sequence[Outcome | Referred]  # one for each file: an archive has several
+    digest: str
+
+
 class ReadFiles:
-    def __init__(self, options: ReadOptions, timeout_seconds: float, memory_gb: float) -> None:
-        self._options = options
+    def __init__(
+        self, options: ReadOptions, timeout_seconds: float, memory_gb: float, reader: Reader | None = None
+    ) -> None:
+        """With a `reader`, a task that has something for a model goes on to the next stage."""
+        self._options, self._reader = replace(options, keeps_data=reader is not None), reader
         self._max_file_bytes = int(memory_gb * 2**30)
         self._child = Isolated(timeout_seconds, memory_gb)
 
-    def __call__(self, tasks: Sequence[Task]) -> Iterator[Split | Outcome]:
+    def __call__(self, tasks: Sequence[Task]) -> Iterator[Step]:
         return map(self._read, tasks)
 
-    def _read(self, task: Task, is_first_try: bool = True) -> Split | Outcome:
+    def _read(self, task: Task, is_first_try: bool = True) -> Step:
         if task.item.size > self._max_file_bytes:
             return _failure(task, f"the file is larger than the {self._max_file_bytes:,} bytes that `memory_gb` allows")
         opened: _Opened | None = None
-        outcomes: list[Outcome] = []
+        outcomes: list[Outcome | Referred] = []
         try:
-            for step in self._child.stream(read_steps, task, self._options):
+            for step in self._child.stream(read_steps, task, self._options, self._reader):
                 if isinstance(step, _Opened):
                     opened = step
                 else:
@@ -46,13 +67,24 @@ class ReadFiles:
                 return Split(task, _cut(opened.pages, 1), opened.digest)
             reason = f"the reader {error}" if isinstance(error, ChildLostError) else str(error)
             if outcomes:
-                last = outcomes[-1].tables["files"]["source"][0].as_py().removeprefix(f"{task.item.key}!")
+                last = _source_of(outcomes[-1]).removeprefix(f"{task.item.key}!")
                 reason = f"after {last}, {reason}; the later members were not read"
             outcomes.append(_failure(task, reason, bool(outcomes), opened.page_count if opened else None))
         digest = opened.digest if opened else ""
         if opened and not outcomes:
             return Split(task, _cut(opened.pages, PAGES_PER_PIECE), digest)
-        return replace(outcomes[-1], tables=_joined(outcomes), digest=digest)
+        ended = [step for step in outcomes if isinstance(step, Outcome)]
+        if len(ended) < len(outcomes):
+            return replace(task, value=Unfinished(outcomes, digest))
+        return joined_outcome(ended, digest)
+
+
+def joined_outcome(outcomes: Sequence[Outcome], digest: str) -> Outcome:
+    return replace(outcomes[-1], tables=_joined(outcomes), digest=digest)
+
+
+def _source_of(step: Outcome | Referred) -> str:
+    return step.result.source if isinstance(step, Referred) else str(step.tables["files"]["source"][0].as_py())
 
 
 @dataclass(frozen=True)
@@ -62,7 +94,9 @@ class _Opened:
     pages: range  # those of this task; empty for a file that cannot be read by page
 
 
-def read_steps(task: Task, options: ReadOptions) -> Iterator[_Opened | Outcome]:
+def read_steps(
+    task: Task, options: ReadOptions, reader: Reader | None = None
+) -> Iterator[_Opened | Outcome | Referred]:
     """Runs in the child. An archive gives one outcome for each member and then its own; a long document gives none."""
     try:
         data, digest, page_count = _open(task.value, task.item.version, options)
@@ -73,7 +107,14 @@ def read_steps(task: Task, options: ReadOptions) -> Iterator[_Opened | Outcome]:
     yield _Opened(digest, page_count, pages)
     if len(pages) <= PAGES_PER_PIECE:
         for result in read_file(data, task.item.key, options, task.piece):
-            yield _outcome(task, result)
+            yield (reader and _referred(result, options, reader)) or outcome_of(task, result)
+
+
+def _referred(result: FileResult, options: ReadOptions, reader: Reader) -> Referred | None:
+    from chartloom.digitizing.referrals import referrals  # a run without a model never needs it
+
+    found = referrals(result, options, reader)
+    return None if found is None else Referred(replace(result, data=b""), found)
 
 
 @lru_cache(maxsize=1)  # a worker often gets several pieces of one document in a row
@@ -87,11 +128,13 @@ def merge_pieces(outcomes: Sequence[Outcome]) -> Outcome:
     rows = [outcome.tables["files"].to_pylist()[0] for outcome in outcomes]
     whole = merge_ranges([FileResult(row["source"], row["status"], row["reason"], row["pages"]) for row in rows])
     merged = {"status": whole.status, "reason": whole.reason, "pages": whole.pages}
-    files = pa.Table.from_pylist([rows[0] | merged | {"charts": sum(row["charts"] for row in rows)}], SCHEMAS["files"])
+    asked = [row for row in rows if row["model"]]
+    first = asked[0] | {"model_tokens": sum(row["model_tokens"] for row in asked)} if asked else rows[0]
+    files = pa.Table.from_pylist([first | merged | {"charts": sum(row["charts"] for row in rows)}], SCHEMAS["files"])
     return Outcome(outcomes[0].task, whole.status, whole.reason, _joined(outcomes) | {"files": files})
 
 
-def _outcome(task: Task, result: FileResult) -> Outcome:
+def outcome_of(task: Task, result: FileResult) -> Outcome:
     tables = {name: rows for name, rows in to_tables([result]).items() if len(rows)}
     return Outcome(task, result.status, result.reason, tables)
 
@@ -99,7 +142,7 @@ def _outcome(task: Task, result: FileResult) -> Outcome:
 def _failure(task: Task, reason: str, is_partial: bool = False, pages: int | None = None) -> Outcome:
     if piece := task.piece:
         reason = (f"page {piece.stop}" if len(piece) == 1 else f"pages {piece.start + 1}-{piece.stop}") + f": {reason}"
-    return _outcome(task, FileResult(task.item.key, "partial" if is_partial else "failed", reason, pages))
+    return outcome_of(task, FileResult(task.item.key, "partial" if is_partial else "failed", reason, pages))
 
 
 def _joined(outcomes: Sequence[Outcome]) -> dict[str, pa.Table]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from chartloom.chart import Chart
 from chartloom.code.echarts import Option
+from chartloom.code.echarts_data import objects
 from chartloom.code.extraction import extract_code
 from chartloom.code.from_echarts import OptionError, from_echarts
 from chartloom.reading.reading import Reading
@@ -48,6 +50,26 @@ def validate(code: str, readings: Sequence[Reading], renderer: Renderer) -> Vali
     return Validation(
         code, "verify" if verdict.answer == "disagrees" else None, verdict.reason, verdict, chart, drawing
     )
+
+
+def validate_data(code: str, readings: Sequence[Reading], renderer: Renderer | None) -> Validation:
+    """For where only the table is wanted: it must have one, and need not be drawn. Only JSON needs no `renderer`."""
+    code = extract_code(code)
+    try:
+        option = json.loads(code)
+        options = [option.get("option", option)] if isinstance(option, dict) else []
+    except (ValueError, RecursionError) as error:
+        if renderer is None or "{" not in code:
+            return Validation(code, "parse", f"it is not JSON ({error})")
+        drawn = validate(code, (), renderer)
+        if not drawn.passed or drawn.drawing is None:
+            return drawn
+        options = drawn.drawing.options
+    if not objects(options):
+        return Validation(code, "parse", "there is no ECharts option in it")
+    chart, verdict = judge(options[:1], readings)
+    failed: Check | None = "parse" if chart is None else "verify" if verdict.answer == "disagrees" else None
+    return Validation(code, failed, verdict.reason, verdict, chart)
 
 
 def judge(options: Sequence[Option], readings: Sequence[Reading]) -> tuple[Chart | None, Verdict]:

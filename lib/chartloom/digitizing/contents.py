@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 class ReadOptions:
     limits: Limits = field(default_factory=Limits)
     password: str | None = field(default=None, repr=False)  # tried on encrypted PDF, Office and zip files
+    keeps_data: bool = False  # each result then holds its own file, to be opened again
 
 
 @dataclass

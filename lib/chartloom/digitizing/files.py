@@ -30,6 +30,7 @@ class FileResult:
     pages: int | None = None  # in the whole file, even where only a range was read; None where it has no pages
     charts: tuple[FoundChart, ...] = field(default=(), repr=False)
     archive: str | None = None  # the outermost archive, for a member
+    data: bytes = field(default=b"", repr=False, compare=False)  # where the options ask for it
 
     @property
     def input(self) -> str:
@@ -86,7 +87,8 @@ def _read(
         if file_type.reader == "zip":
             yield from _read_archive(data, source, options, budget, depth + 1, notes)
         else:
-            yield _result(source, read_contents(data, file_type, options, budget, pages), notes)
+            result = _result(source, read_contents(data, file_type, options, budget, pages), notes)
+            yield replace(result, data=data) if options.keeps_data else result
     except (SetupError, MemoryError):
         raise
     except Exception as error:

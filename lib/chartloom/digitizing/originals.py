@@ -58,7 +58,9 @@ def original(
     return originals(data, [_Place(source, page, part, bbox)], options)[0]
 
 
-def originals(data: bytes, places: Sequence[Place], options: ReadOptions) -> list[Original | None]:
+def originals(
+    data: bytes, places: Sequence[Place], options: ReadOptions, side: int = LONGER_SIDE
+) -> list[Original | None]:
     """Several charts of one input, which is opened once. None for each that has no picture or is no longer there."""
     by_source = defaultdict(list)
     for index, place in enumerate(places):
@@ -71,7 +73,7 @@ def originals(data: bytes, places: Sequence[Place], options: ReadOptions) -> lis
             for index in indices:
                 place = places[index]
                 with suppress(InputError), opener(place.page, place.part) as figure:
-                    found[index] = _crop(figure, place.bbox)
+                    found[index] = _crop(figure, place.bbox, side)
     return found
 
 
@@ -120,16 +122,16 @@ def _index(page: int | None, count: int) -> int:
     return (page or 1) - 1
 
 
-def _crop(figure: Page | Pixels, bbox: Box | None) -> Original | None:
+def _crop(figure: Page | Pixels, bbox: Box | None, side: int) -> Original | None:
     box = bbox or (figure.scene.box if isinstance(figure, Page) else Box(0, 0, figure.shape[1], figure.shape[0]))
     if min(box.width, box.height) < 1:
         return None
-    scale = LONGER_SIDE / max(box.width, box.height)
+    scale = side / max(box.width, box.height)
     if isinstance(figure, Page):
         return Original(figure.render(box, scale), box)
     left, top, right, bottom = (round(edge) for edge in box)
     image = Image.new("RGB", (max(right - left, 1), max(bottom - top, 1)), "white")
     inside = figure[max(top, 0) : max(bottom, 0), max(left, 0) : max(right, 0)]
     image.paste(Image.fromarray(inside), (max(-left, 0), max(-top, 0)))
-    image.thumbnail((LONGER_SIDE, LONGER_SIDE))
+    image.thumbnail((side, side))
     return Original(np.asarray(image), box)

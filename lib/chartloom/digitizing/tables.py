@@ -64,7 +64,17 @@ SCHEMAS: dict[str, pa.Schema] = {
         }
     ),
     "files": pa.schema(
-        {"source": _TEXT, "status": _TEXT, "reason": _TEXT, "pages": _COUNT, "charts": _COUNT, "input": _TEXT}
+        {
+            "source": _TEXT,
+            "status": _TEXT,
+            "reason": _TEXT,
+            "pages": _COUNT,
+            "charts": _COUNT,
+            "model": _TEXT,
+            "model_settings": _TEXT,
+            "model_tokens": _COUNT,
+            "input": _TEXT,
+        }
     ),
 }
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast, get_args
 
 # The gravest first: a picture with several flaws is filed under the earliest.
 Rule = Literal[
@@ -24,3 +24,9 @@ class Flaw(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.rule}: {self.detail}"
+
+    @classmethod
+    def parse(cls, text: object) -> Flaw | None:
+        """The inverse of `str`."""
+        rule, _, detail = str(text).partition(": ")
+        return cls(cast(Rule, rule), detail) if rule in get_args(Rule) else None
