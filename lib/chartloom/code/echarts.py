@@ -10,6 +10,7 @@ from chartloom.chart.bubble import Bubble, largest_size
 from chartloom.chart.slots import Slot, category_slots, slots_of, stack_bases
 from chartloom.code.axis_names import axis_name
 from chartloom.code.drawing.rulers import ruler_for
+from chartloom.code.echarts_diagrams import DIAGRAMS, short
 
 Option = dict[str, Any]
 
@@ -22,8 +23,12 @@ _LONGEST_PLAIN_LEGEND = 8  # entries
 
 
 def to_echarts_json(chart: Chart) -> str:
+    return option_json(to_echarts(chart))
+
+
+def option_json(option: Option) -> str:
     """Compact JSON that may stand as it is inside a script tag."""
-    return json.dumps(to_echarts(chart), ensure_ascii=False, separators=(",", ":")).translate(_SCRIPT_SAFE)
+    return json.dumps(option, ensure_ascii=False, separators=(",", ":")).translate(_SCRIPT_SAFE)
 
 
 def to_echarts(chart: Chart) -> Option:
@@ -32,6 +37,10 @@ def to_echarts(chart: Chart) -> Option:
         return option | _pies(chart)
     if chart.kind == "stock" and len(chart.series) == 4:
         return option | _candles(chart)
+    if chart.kind == "box" and len(chart.series) == 5:
+        return option | _boxes(chart)
+    if chart.kind in DIAGRAMS:
+        return option | DIAGRAMS[chart.kind](chart)
     if names := {series.name for series in chart.series if series.name}:
         option["legend"] = {"type": "scroll"} if len(names) > _LONGEST_PLAIN_LEGEND else {}
     return option | (_radar(chart) if chart.kind == "radar" else _cartesian(chart))
@@ -64,7 +73,7 @@ def _axis(axis: Axis) -> Option:
     if name := axis_name(axis):  # the unit goes here and not in a label formatter, where braces would be a template
         option |= {"name": name, "nameLocation": "middle"}
     if axis.limits and axis.scale in ("linear", "log"):
-        option["min"], option["max"] = map(_short, sorted(axis.limits))
+        option["min"], option["max"] = map(short, sorted(axis.limits))
     return option
 
 
@@ -106,7 +115,7 @@ def _data(chart: Chart, series: Series, slots: list[Slot] | None) -> list[Any]:
     own = slots_of(series)
     largest = largest_size(chart) if series.mark == "bubble" else 0.0
     if slots is not None:
-        return [_sized(own[slot], _short(own[slot].y), largest) if slot in own else None for slot in slots]
+        return [_sized(own[slot], short(own[slot].y), largest) if slot in own else None for slot in slots]
     if not series.stacked:
         return [_sized(point, _pair(chart, _position(chart, point), point.y), largest) for point in series.points]
     # Off a category axis, ECharts stacks by index, so each series needs an item at every position.
@@ -118,7 +127,7 @@ def _data(chart: Chart, series: Series, slots: list[Slot] | None) -> list[Any]:
 def _sized(point: Point, value: object, largest: float) -> object:
     if not isinstance(point, Bubble):
         return value
-    return {"value": value, "size": _short(point.size), "symbolSize": round(_LARGEST_BUBBLE * point.width(largest), 1)}
+    return {"value": value, "size": short(point.size), "symbolSize": round(_LARGEST_BUBBLE * point.width(largest), 1)}
 
 
 def _error_bars(chart: Chart, series: Series, bases: list[float], slots: list[Slot] | None) -> Option:
@@ -141,11 +150,11 @@ def _has_error_bar(point: Point) -> bool:
 
 
 def _position(chart: Chart, point: Point) -> str | float:
-    return point.x if chart.x_axis.scale == "date" else _short(point.x_value or 0)
+    return point.x if chart.x_axis.scale == "date" else short(point.x_value or 0)
 
 
 def _pair(chart: Chart, position: str | float, value: float | None) -> list[str | float | None]:
-    shown = None if value is None else _short(value)
+    shown = None if value is None else short(value)
     return [shown, position] if chart.horizontal else [position, shown]
 
 
@@ -159,7 +168,7 @@ def _pies(chart: Chart) -> Option:
         option["radius"] = [f"{inner + ring * edge:.3g}%" for edge in (index, index + 1)]
         if index < len(chart.series) - 1:
             option["label"] = {"show": False}
-        drawn.append(option | {"data": [{"name": point.x, "value": _short(point.y)} for point in series.points]})
+        drawn.append(option | {"data": [{"name": point.x, "value": short(point.y)} for point in series.points]})
     return {"series": drawn}
 
 
@@ -182,6 +191,17 @@ def _candles(chart: Chart) -> Option:
     }
 
 
+def _boxes(chart: Chart) -> Option:
+    slots = category_slots(chart)
+    columns = [_data(chart, series, slots) for series in chart.series]
+    base_name, value_name = ("yAxis", "xAxis") if chart.horizontal else ("xAxis", "yAxis")
+    return {
+        base_name: _position_axis(chart, slots),
+        value_name: _axis(chart.y_axis) | {"scale": True},
+        "series": [{"type": "boxplot", "data": [list(box) for box in zip(*columns, strict=True)]}],
+    }
+
+
 def _identity(series: Series) -> Option:
     option: Option = {"name": series.name} if series.name else {}
     if series.color:
@@ -189,9 +209,5 @@ def _identity(series: Series) -> Option:
     return option
 
 
-def _short(value: float) -> float:
-    return int(value) if float(value).is_integer() and abs(value) < 1e15 else float(value)
-
-
 def _rounded(computed: float) -> float:
-    return _short(float(f"{computed:.12g}"))
+    return short(float(f"{computed:.12g}"))
