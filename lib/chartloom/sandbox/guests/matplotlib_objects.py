@@ -1,0 +1,2 @@
+def describe_figure(figure):
+    return {}
