@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from chartloom.engines import EngineConfig
 from chartloom.reasoning import prompts
@@ -31,6 +31,7 @@ class DistillConfig(JobConfig):
     sample: int | None = Field(None, ge=1, description="How many questions to take, evenly over both types.")
     seed: int = Field(0, ge=0, lt=2**31, description="Of the sample, and of the teacher's draws.")
     attempts: int = Field(1, ge=1, description="Tries for each question, except yes/no and multiple-choice ones.")
+    force_answer: bool = Field(False, description="Make a local teacher that stops without an answer give one.")
     code_talk: CodeTalk = Field("rewrite", description="What to do with a trace that talks about the code.")
     tolerance: float = Field(0, ge=0, lt=1, description="How far, as a share, a number may be from the true one.")
     verified_only: bool = Field(False, description="Also reject code that could not be judged against its picture.")
@@ -39,10 +40,17 @@ class DistillConfig(JobConfig):
     timeout_seconds: float = Field(120, gt=0, description="For reading one picture.")
     memory_gb: float = Field(4, gt=0, description="For reading one picture.")
 
+    @field_validator("force_answer")
+    @classmethod
+    def _needs_local_teacher(cls, is_forced: bool, given: ValidationInfo) -> bool:
+        if is_forced and "teacher" in given.data and given.data["teacher"].kind == "openai":
+            raise ValueError("an endpoint cannot be made to go on; this needs a vllm or transformers teacher")
+        return is_forced
+
 
 def distill_job(config: DistillConfig) -> Job:
     coder, teacher = config.coder, config.teacher
-    teaching = Teaching(config.attempts, config.code_talk, config.tolerance, config.seed)
+    teaching = Teaching(config.attempts, config.code_talk, config.tolerance, config.seed, config.force_answer)
     models = {"coder": str(coder or GEOMETRY), "teacher": str(teacher)}
     questions = QuestionItems(config.source, config.split, config.exclude, config.sample, config.seed, config.prune)
     stages = [Stage("read", partial(OpenPictures, coder is None, config.timeout_seconds, config.memory_gb))]
@@ -67,7 +75,7 @@ def distill_job(config: DistillConfig) -> Job:
 
 
 def _settings(config: DistillConfig) -> dict[str, Any]:
-    own = config.model_dump(include={"seed", "attempts", "code_talk", "tolerance", "verified_only"})
+    own = config.model_dump(include={"seed", "attempts", "force_answer", "code_talk", "tolerance", "verified_only"})
     coder: dict[str, Any] = {"coder": GEOMETRY}
     if config.coder:
         from chartloom.chart2code.coder import prompts_version
@@ -86,7 +94,7 @@ def _facts(config: DistillConfig, models: dict[str, str]) -> dict[str, str]:
         "Coder": models["coder"],
         "Teacher": models["teacher"],
         "Sample": f"{config.sample:,}, with seed {config.seed}" if config.sample else "every question",
-        "Attempts": f"up to {config.attempts}",
+        "Attempts": f"up to {config.attempts}" + ", with the answer forced" * config.force_answer,
         "Numbers match": f"within {100 * config.tolerance:g}%" if config.tolerance else "exactly",
         "Talk of code": config.code_talk,
     }

@@ -1,6 +1,7 @@
 """Real models, on the CPU."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -42,6 +43,11 @@ def test_a_drawn_reply_depends_on_its_seed_and_not_on_its_batch(engine):
     (alone,) = engine.generate([first])
     _, together, other = engine.generate([Request.of(CAPITAL), first, second])
     assert alone.text == together.text != other.text
+
+
+def test_a_model_that_stops_without_the_final_tags_is_made_to_fill_them_in(engine):
+    (reply,) = engine.generate([Request.of(CAPITAL, max_tokens=30, final_tags=("<answer>", "</answer>"))])
+    assert re.fullmatch(r"The capital of France is Paris.\n<answer>.*Paris.*</answer>", reply.text)
 
 
 def test_a_real_loop_is_stopped_long_before_the_limit(engine):

@@ -138,6 +138,6 @@ def _read_as_code(image: bytes) -> Code:
 
 
 def _measure(image: bytes) -> Sequence[Reading]:
-    from chartloom.reading.pictures import measure_picture
+    from chartloom_jobs.stages.write_code import measure
 
-    return measure_picture(pixels_of(image))
+    return measure(image)

@@ -15,11 +15,12 @@ from chartloom.engines.interface import Reply, Request
 from chartloom.engines.loops import is_stuck
 from chartloom.engines.queueing import QueuedEngine
 from chartloom.engines.replies import Ending, judge, opens_thought, too_long
-from chartloom.engines.vllm_settings import engine_arguments, sampling_parameters
+from chartloom.engines.vllm_settings import engine_arguments, one_line, sampling_parameters
 from chartloom.engines.weights import fetched
 from chartloom.errors import SetupError
 
 _LOOP_CHECK_CHARACTERS = 128
+_TAG_TOKENS = 64
 _ENVIRONMENT = {
     "VLLM_NO_USAGE_STATS": "1",
     "VLLM_HOST_IP": "127.0.0.1",  # a replica's processes share one machine
@@ -59,6 +60,8 @@ class VllmEngine(QueuedEngine):
                 return too_long(tokens, context)
             parameters = sampling_parameters(self.config, request, self._defaults, room=context - tokens)
             output, written, ending = await self._stream(prompt, parameters)
+            if (tags := request.final_tags) and ending == "stop" and tags[0] not in output:
+                output, written, ending = await self._fill_tags(request, f"{output}\n{tags[0]}", written, tags[1])
         except Exception as error:
             cause = first_line(error.__cause__ or error)
             if self._llm.errored:
@@ -70,8 +73,16 @@ class VllmEngine(QueuedEngine):
             return Reply(failure="error", reason=f"vLLM failed: {cause}")
         return judge(Reply(output, "", tokens, written), ending, request, opens_thought(text))
 
-    def _prompt(self, request: Request) -> tuple[str, dict[str, Any]]:
-        text, images = self._chat.prompt(request), images_of(request, self.config)
+    async def _fill_tags(self, request: Request, begun: str, written: int, closing: str) -> tuple[str, int, Ending]:
+        """The same turn goes on, from the prefix cache, to the end of a line."""
+        _, prompt = await self._loop.run_in_executor(self._prompt_thread, self._prompt, request, begun)
+        (prompt,) = await self._llm.renderer.render_cmpl_async([prompt])
+        parameters = sampling_parameters(self.config, request, self._defaults | one_line(), _TAG_TOKENS)
+        inside, tokens, ending = await self._stream(prompt, parameters)
+        return begun + inside + closing, written + tokens, ending
+
+    def _prompt(self, request: Request, begun: str = "") -> tuple[str, dict[str, Any]]:
+        text, images = self._chat.prompt(request) + begun, images_of(request, self.config)
         return text, {"prompt_token_ids": self._chat.token_ids(text)} | (
             {"multi_modal_data": {"image": images}} if images else {}
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -86,8 +87,8 @@ class Decoder:
 
         def choose(ids: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
             for index, row in enumerate(rows):
-                if row.temperature and not row.ending:
-                    scores[index, row.draw(scores[index], self._top_k, self._top_p)] = torch.inf
+                if not row.ending:
+                    scores[index, self._next_token(row, scores[index])] = torch.inf
             return scores
 
         def have_ended(ids: torch.Tensor, scores: object, **others: object) -> torch.Tensor:
@@ -110,6 +111,26 @@ class Decoder:
             )
         return [self._reply(row) for row in rows]
 
+    def _next_token(self, row: _Row, scores: torch.Tensor) -> int:
+        """The model's own, or the next of the final tags where it would have left them out."""
+        if row.dictated:
+            return row.dictated.pop(0)
+        if len(row.ids) == row.opened_at:  # the tags must not stay empty
+            scores[self._breaks] = -torch.inf
+        token, tags = row.draw(scores, self._top_k, self._top_p), row.prompt.request.final_tags
+        if tags and row.opened_at and token in self._breaks:
+            row.dictated = [*self._chat.token_ids(tags[1]), self._ends[0]]
+        elif tags and token in self._ends and tags[0] not in self._text(row):
+            row.dictated = self._chat.token_ids(f"\n{tags[0]}")
+            row.opened_at = len(row.ids) + len(row.dictated)
+        return row.dictated.pop(0) if row.dictated else token
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        """The tokens that end what stands between the final tags."""
+        texts = self._chat.tokenizer.batch_decode([[token] for token in range(len(self._chat.tokenizer))])
+        return [token for token, text in enumerate(texts) if "\n" in text or "<" in text] + self._ends
+
     def _ending(self, row: _Row) -> Ending | None:
         if row.ids[-1] in self._ends:
             return "stop"
@@ -131,15 +152,19 @@ class _Row:
         self.temperature = temperature if prompt.request.temperature is None else prompt.request.temperature
         self.ids: list[int] = []
         self.ending: Ending | None = None
+        self.dictated: list[int] = []
+        self.opened_at: int | None = None  # where the text between dictated tags starts
         self._random = torch.Generator(device).manual_seed(prompt.request.seed)
 
-    def draw(self, scores: torch.Tensor, top_k: int, top_p: float) -> torch.Tensor:
+    def draw(self, scores: torch.Tensor, top_k: int, top_p: float) -> int:
+        if not self.temperature:
+            return int(scores.argmax())
         chances = (scores / self.temperature).softmax(-1)
         if not top_k and top_p == 1:
-            return torch.multinomial(chances, 1, generator=self._random)
+            return int(torch.multinomial(chances, 1, generator=self._random))
         chances, tokens = chances.topk(min(top_k or len(chances), len(chances)))
         chances[chances.cumsum(-1) - chances >= top_p * chances.sum()] = 0
-        return tokens[torch.multinomial(chances, 1, generator=self._random)]
+        return int(tokens[torch.multinomial(chances, 1, generator=self._random)])
 
 
 def _load(name: str, config: EngineConfig, sees: bool) -> Any:

@@ -27,6 +27,8 @@ class Request:
     temperature: float | None = None  # by default, the engine's
     seed: int = 0
     json_schema: Mapping[str, Any] | None = None  # enforced by vLLM and by endpoints; only checked by transformers
+    # An opening and a closing tag. A local model that stops without them is made to go on and fill them in.
+    final_tags: tuple[str, str] | None = None
 
     @classmethod
     def of(cls, text: str, images: Sequence[bytes] = (), **settings: Any) -> Request:

@@ -57,6 +57,13 @@ def sampling_parameters(config: EngineConfig, request: Request, defaults: Mappin
     return SamplingParams(**{**defaults, **{name: value for name, value in chosen.items() if value is not None}})
 
 
+def one_line() -> dict[str, Any]:
+    """Sampling parameters for some text that ends at a line break or a tag."""
+    from vllm.sampling_params import StructuredOutputsParams
+
+    return {"stop": ["\n", "<"], "structured_outputs": StructuredOutputsParams(regex=r"[^<\n]+([<\n].*)?")}
+
+
 def _rank_for(lora: str) -> int:
     """vLLM sets memory aside for one of a few ranks, and refuses an adapter above it."""
     from huggingface_hub import hf_hub_download

@@ -6,12 +6,12 @@ from chartloom.engines import Engine, Request
 from chartloom.errors import InputError
 from chartloom.reasoning.code import Code
 from chartloom.reasoning.prompts import question_prompt
-from chartloom.reasoning.traces import MalformedTraceError, Trace, parse_trace
+from chartloom.reasoning.traces import ANSWER_TAGS, MalformedTraceError, Trace, parse_trace
 
 
 def ask(engine: Engine, code: Code, question: str) -> Trace:
     """Raises InputError where the model gives no answer."""
-    (reply,) = engine.generate([Request.of(question_prompt(code.text, question))])
+    (reply,) = engine.generate([Request.of(question_prompt(code.text, question), final_tags=ANSWER_TAGS)])
     if reply.failure:
         raise InputError(f"{engine.config} gave no answer: {reply.reason}")
     try:

@@ -12,7 +12,7 @@ from chartloom.engines import Engine, Reply, Request
 from chartloom.reasoning.answers import answers_match
 from chartloom.reasoning.code_talk import code_talk_in, with_chart_for_code
 from chartloom.reasoning.prompts import question_prompt, rewrite_prompt
-from chartloom.reasoning.traces import MalformedTraceError, Trace, check_reasoning, parse_trace
+from chartloom.reasoning.traces import ANSWER_TAGS, MalformedTraceError, Trace, check_reasoning, parse_trace
 
 CodeTalk = Literal["rewrite", "drop", "keep"]
 LessonStage = Literal["teacher", "trace", "answer", "code_talk"]
@@ -24,6 +24,7 @@ class Teaching:
     code_talk: CodeTalk = "rewrite"
     tolerance: float = 0.0
     seed: int = 0
+    force_answer: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,11 +81,12 @@ def _dialogue(
     exercise: Exercise, lesson: Lesson, teaching: Teaching, retry_temperature: float | None
 ) -> Generator[Request, Reply]:
     prompt = question_prompt(exercise.code, exercise.question)
+    tags = ANSWER_TAGS if teaching.force_answer else None
     # With few possible answers, asking again would only keep lucky guesses.
     for attempt in range(1 if exercise.is_choice else teaching.attempts):
         lesson.attempts += 1
         seed = teaching.seed + attempt
-        reply = yield Request.of(prompt, seed=seed, temperature=retry_temperature if attempt else None)
+        reply = yield Request.of(prompt, seed=seed, temperature=retry_temperature if attempt else None, final_tags=tags)
         lesson.result = first = _graded(reply, exercise, teaching)
         if isinstance(first, Trace) and teaching.code_talk != "keep":
             lesson.result = yield from _for_the_student(first, exercise, teaching)

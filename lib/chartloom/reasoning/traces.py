@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from chartloom.engines import Reply
 from chartloom.errors import InputError
 
-_OPEN, _CLOSE = "<answer>", "</answer>"
+ANSWER_TAGS = _OPEN, _CLOSE = "<answer>", "</answer>"
 _TAG = re.compile(r"</?(?:answer|think)>", re.IGNORECASE)
 _ANSWER = re.compile(r"<answer>((?:(?!</?answer>).)*)</answer>", re.IGNORECASE | re.DOTALL)
 _LEAD_IN = re.compile(r"(?:^|\n)[\s*#]*(?:final )?answer[\s*]*:?[\s*]*$", re.IGNORECASE)
