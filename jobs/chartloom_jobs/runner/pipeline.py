@@ -143,6 +143,8 @@ class _StageActor:
     def __init__(self, stage: Stage, environment: Mapping[str, str], inbox: Any) -> None:
         ray.get(inbox.enrol.remote(ray.get_runtime_context().current_actor))  # fails once the job has ended
         os.environ.update(environment)
+        if not stage.gpus:  # otherwise a model might take a GPU that is another stage's
+            os.environ["CUDA_VISIBLE_DEVICES"] = ""
         self._worker: Worker | ChartloomError
         try:
             self._worker = stage.start()

@@ -12,7 +12,7 @@ from chartloom.datasets.glance import chart_type_at_a_glance
 from chartloom.datasets.pictures import digest_of, for_training, pixels_of
 from chartloom.datasets.question import ChartType, Image, read_image
 from chartloom.engines import Engine
-from chartloom.errors import InputError
+from chartloom.errors import InputError, SetupError
 from chartloom.reasoning.code import Code, code_of, code_of_transcript
 from chartloom.reasoning.tables import Worksheet, bad_row_table
 from chartloom.reasoning.teaching import Exercise, Teaching, teach
@@ -125,7 +125,11 @@ def _outcome(task: Task, sheet: Worksheet) -> Outcome:
 
 
 def _fetch(image: Image, digest: str) -> tuple[bytes, ChartType]:
-    if digest_of(data := read_image(image)) != digest:
+    try:
+        data = read_image(image)
+    except InputError as error:  # the driver has just read it
+        raise SetupError(f"a worker cannot reach the pictures; put them where every node can: {error}") from None
+    if digest_of(data) != digest:
         raise InputError("the picture changed while the job was running")
     pixels = pixels_of(data)
     return for_training(data, pixels), chart_type_at_a_glance(pixels)
