@@ -7,9 +7,10 @@ import shutil
 import site
 import socket
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from operator import ge
 from pathlib import Path
 from secrets import token_hex
 from subprocess import DEVNULL, PIPE, Popen
@@ -19,6 +20,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from chartloom.errors import SetupError
+from chartloom_jobs.runner.nodes import Node, live_nodes, promised_nodes
 
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -40,6 +42,7 @@ class Cluster:
     environment: Mapping[str, str] = field(default_factory=dict)  # what each worker must set for itself
     gpus: float = 0
     is_private: bool = False
+    limit: Sequence[Node] = ()  # the most that it will ever have, where that is known
 
 
 @contextmanager
@@ -94,7 +97,8 @@ def private_ray(cpus: int | None = None) -> Iterator[Cluster]:
                     _temp_dir=str(scratch),
                 )
             with _undertaker(scratch, older):
-                yield Cluster(cpus, home, _joined_cluster().gpus, is_private=True)
+                nodes = list(live_nodes().values())
+                yield Cluster(cpus, home, nodes[0].gpus, is_private=True, limit=nodes)
         finally:
             ray.shutdown()
             AuthenticationTokenLoader.instance().reset_cache()
@@ -123,10 +127,15 @@ def _allowed_cpus() -> int:
 
 
 def _joined_cluster() -> Cluster:
-    import ray
+    """At the size that was promised, since workers may still be starting, unless it has outgrown that."""
+    live, promised = list(live_nodes().values()), promised_nodes()
+    nodes = promised if all(map(ge, _totals(promised), _totals(live))) else live
+    cpus, gpus = _totals(nodes)
+    return Cluster(max(1, int(cpus)), gpus=gpus, limit=promised if nodes is promised else ())
 
-    resources = ray.cluster_resources()
-    return Cluster(max(1, int(resources.get("CPU", 0))), gpus=resources.get("GPU", 0))
+
+def _totals(nodes: Sequence[Node]) -> tuple[float, float]:
+    return sum(node.count * node.cpus for node in nodes), sum(node.count * node.gpus for node in nodes)
 
 
 def _surrounding_cluster() -> str | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import os
 from collections.abc import Mapping
 from difflib import get_close_matches
 from types import UnionType
@@ -14,6 +15,8 @@ from pydantic_core import ErrorDetails
 
 from chartloom.errors import SetupError
 from chartloom.storage import locate
+
+_BUCKET = "${CHARTLOOM_BUCKET}"
 
 
 def _all_positive(numbers: Any) -> Any:
@@ -59,7 +62,7 @@ def load_config(model: type[Config], file: str | None, **flags: object) -> Confi
 
 def _read_yaml(file: str) -> dict[Any, Any]:
     try:
-        values = yaml.safe_load(locate(file).read_bytes())
+        values = _with_bucket(yaml.safe_load(locate(file).read_bytes()), file)
     except OSError as error:
         raise SetupError(f"{file}: {error.strerror}") from None
     except yaml.YAMLError as error:
@@ -67,6 +70,19 @@ def _read_yaml(file: str) -> dict[Any, Any]:
     if not isinstance(values, dict | None):
         raise SetupError(f"{file}: expected lines of `key: value`")
     return values or {}
+
+
+def _with_bucket(value: Any, file: str) -> Any:
+    """Only this one variable is filled in: a config goes into run.json, where no secret may end up."""
+    if isinstance(value, dict):
+        return {key: _with_bucket(inner, file) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_with_bucket(inner, file) for inner in value]
+    if not isinstance(value, str) or _BUCKET not in value:
+        return value
+    if not (bucket := os.environ.get("CHARTLOOM_BUCKET", "").strip().removeprefix("s3://").strip("/")):
+        raise SetupError(f"{file}: it uses {_BUCKET}, which is not set; set it to your bucket's name")
+    return value.replace(_BUCKET, bucket)
 
 
 def _explain(problem: ErrorDetails, model: type[BaseModel], file: str | None) -> str:

@@ -12,7 +12,7 @@ from chartloom_jobs.runner.job import Job, Outcome, Split, Task
 from chartloom_jobs.runner.planning import Plan
 
 if TYPE_CHECKING:
-    from chartloom_jobs.runner.pipeline import Pipeline
+    from chartloom_jobs.runner.recovery import RecoveringPipeline
 
 _BATCH_SECONDS = 2.0  # long enough to hide Ray's cost per block, short enough to lose in a kill
 _MAX_BATCH_ITEMS = 256
@@ -31,7 +31,7 @@ class _Assembly:
 class Dispatcher:
     """Only a few batches per worker are under way at once, so memory does not depend on the number of inputs."""
 
-    def __init__(self, job: Job, plan: Plan, pipeline: Pipeline, workers: int, budget: Budget) -> None:
+    def __init__(self, job: Job, plan: Plan, pipeline: RecoveringPipeline, workers: int, budget: Budget) -> None:
         self._job, self._plan, self._pipeline, self._budget = job, plan, pipeline, budget
         self._workers = sum((stage.workers or workers) * stage.threads for stage in job.stages)
         self._max_batches = self._workers + _SPARE_BATCHES * sum(stage.workers or workers for stage in job.stages)

@@ -22,11 +22,15 @@ import ray.data
 from ray.data.block import BlockMetadata
 
 from chartloom.errors import ChartloomError, SetupError
-from chartloom_jobs.runner.inbox import Inbox
+from chartloom_jobs.runner.inbox import Inbox, Post
 from chartloom_jobs.runner.job import Outcome, Split, Stage, Step, Task, Worker
 
 _BATCH_RETRIES = 8  # after a lost actor or node; a batch that kills every actor must end the job, not circle
 _CLOSE_SECONDS = 30
+
+
+class PipelineError(SetupError):
+    """Ray gave up, where no stage did."""
 
 
 class Pipeline:
@@ -76,14 +80,19 @@ class Pipeline:
             raise TypeError("the last stage must end each task with an Outcome or a Split")
         return ended
 
+    def posts(self) -> list[Post]:
+        """None where the inbox is gone, which `results` then raises."""
+        with suppress(ray.exceptions.RayError):
+            return list(ray.get(self._inbox.posts.remote(), timeout=_CLOSE_SECONDS))
+        return []
+
     def close(self, drained: bool) -> None:
         """Drops the work under way. Ray Data would leave a failed pipeline's actors holding their CPUs."""
         if drained:
             self._inbox.put.remote(None)
             self._drain.join(_CLOSE_SECONDS)
-        with suppress(ray.exceptions.RayError):
-            for actor in ray.get(self._inbox.actors.remote(), timeout=_CLOSE_SECONDS):
-                ray.kill(actor)
+        for post in self.posts():
+            ray.kill(post.actor)
         ray.kill(self._inbox)
         self._drain.join(_CLOSE_SECONDS)
 
@@ -97,7 +106,7 @@ class Pipeline:
             self._results.put(SetupError("Ray ended the job before its work was done"))
         except Exception as error:
             traceback.print_exc()
-            self._results.put(SetupError(f"Ray stopped the job: {str(error).strip().splitlines()[-1]}"))
+            self._results.put(PipelineError(f"Ray stopped the job: {str(error).strip().splitlines()[-1]}"))
 
 
 def _context() -> ray.data.DataContext:
@@ -141,7 +150,10 @@ class _StageActor:
     """A fault of the set-up travels on as a value, so that it reaches the user in its own words."""
 
     def __init__(self, stage: Stage, environment: Mapping[str, str], inbox: Any) -> None:
-        ray.get(inbox.enrol.remote(ray.get_runtime_context().current_actor))  # fails once the job has ended
+        context = ray.get_runtime_context()
+        post = Post(context.current_actor, stage.name, context.get_node_id())
+        ray.get(inbox.enrol.remote(context.get_actor_id(), post))  # fails once the job has ended
+        self._add_busy = partial(inbox.add_busy.remote, context.get_actor_id())
         os.environ.update(environment)
         if not stage.gpus:  # otherwise a model might take a GPU that is another stage's
             os.environ["CUDA_VISIBLE_DEVICES"] = ""
@@ -150,14 +162,18 @@ class _StageActor:
             self._worker = stage.start()
         except ChartloomError as error:
             self._worker = error
+        self._add_busy(-1)
 
     def __call__(self, block: pa.Table) -> Iterator[pa.Table]:
         # Exactly one block for each batch: Ray needs a retried batch to give as many as the first try did.
         for steps in _unpack(block):
+            self._add_busy(1)
             try:
-                yield _pack(pickle.dumps(self._work(steps)))
+                result = pickle.dumps(self._work(steps))
             except ChartloomError as error:
-                yield _pack(pickle.dumps(error))
+                result = pickle.dumps(error)
+            self._add_busy(-1)
+            yield _pack(result)
 
     def _work(self, steps: list[Step] | ChartloomError) -> list[Step]:
         if isinstance(steps, ChartloomError):

@@ -37,12 +37,12 @@ def run(job: Job) -> RunInfo:
     dest = locate(job.config.out)
     items = iter(job.items(dest))
     items = chain(list(islice(items, 1)), items)  # a wrong source is told before anything is written
-    _check_destination(job, dest)
+    check_destination(job, dest)
     with Lease(dest, notify) as lease:
-        return _Run(job, dest, lease, _check_destination(job, dest)).carry_out(items)
+        return _Run(job, dest, lease, check_destination(job, dest)).carry_out(items)
 
 
-def _check_destination(job: Job, dest: Location) -> RunInfo | None:
+def check_destination(job: Job, dest: Location) -> RunInfo | None:
     """What was there before, if this job may go on from it."""
     if dest.entry():
         raise SetupError(f"{dest}: this is a file; --out takes a folder")
@@ -54,6 +54,8 @@ def _check_destination(job: Job, dest: Location) -> RunInfo | None:
             raise SetupError(f"{foreign}: this is in the way, and no run.json says that it is ours; change --out")
     elif before.job != job.name:
         raise SetupError(f"{dest}: this holds the output of `{before.job}`; change --out")
+    elif before.counts.get("inputs") == {}:  # it stopped with no result, perhaps on a misspelt model
+        before.settings = dict(job.settings)
     elif not job.config.redo:
         # A setting that only one side knows came or went with a release, and is no choice of the user's.
         changes = [
@@ -107,7 +109,7 @@ class _Run:
                 while not plan.is_listed(0.05) and not plan.wanted:
                     pass
                 if plan.wanted and not budget.is_spent:
-                    self._attempt.workers = execute(self._job, self._dest, plan, writer, budget)
+                    execute(self._job, self._dest, plan, writer, budget, self._note_workers)
                 while not plan.is_listed(0.05) and not plan.waiting:
                     pass
                 if not (is_out_of_tokens := bool(plan.waiting)):
@@ -117,6 +119,11 @@ class _Run:
                 self._attempt.worked, self._attempt.unchanged = writer.statuses.total(), plan.unchanged
                 self._conclude(is_out_of_tokens)
         return self._info
+
+    def _note_workers(self, workers: int) -> None:
+        self._attempt.workers = workers
+        self._lease.check()
+        self._info.save(self._dest)
 
     def _tokens(self) -> int:
         return sum(record.tokens for record in self._ledger.records.values() if record.settings == self._settings)

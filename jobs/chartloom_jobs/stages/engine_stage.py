@@ -28,11 +28,12 @@ def engine_stage(
         takes_spare_gpu=config.kind == "transformers" and config.gpus is None,
         nodes=config.nodes,
         calls=config.capacity,
-        check=partial(_check, config, check),
+        check=partial(_check, config, variables, check),
     )
 
 
-def _check(config: EngineConfig, check: Callable[[], None]) -> None:
+def _check(config: EngineConfig, variables: dict[str, str], check: Callable[[], None]) -> None:
+    os.environ.update(variables)
     check_engine(config)
     check()
 

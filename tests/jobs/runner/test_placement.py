@@ -4,12 +4,13 @@ from chartloom.errors import SetupError
 from chartloom_jobs.distill import DistillConfig, distill_job
 from chartloom_jobs.runner.cluster import Cluster
 from chartloom_jobs.runner.config import load_config
+from chartloom_jobs.runner.nodes import Node
 from chartloom_jobs.runner.placement import fit_stages, workers_that_fit
 
 
-def fitted(cluster, notes=None, **settings):
+def fitted(cluster, **settings):
     job = distill_job(DistillConfig(source="in", out="out", **settings))
-    return fit_stages(job.stages, cluster, [].append if notes is None else notes.append)
+    return fit_stages(job.stages, cluster)
 
 
 def test_coder_and_teacher_share_eight_gpus_and_leave_every_cpu_to_the_readers():
@@ -21,9 +22,24 @@ def test_coder_and_teacher_share_eight_gpus_and_leave_every_cpu_to_the_readers()
 
 def test_missing_gpus_stop_a_private_ray_and_are_awaited_on_a_cluster():
     with pytest.raises(SetupError, match="`teacher` need come to 1, and there are 0"):
-        fitted(Cluster(2, is_private=True), teacher="vllm:a")
-    fitted(Cluster(2), notes := [], teacher="vllm:a")
-    assert "Waiting for the cluster to grow" in notes[0]
+        fitted(Cluster(2, is_private=True, limit=[Node(2)]), teacher="vllm:a")
+    assert fitted(Cluster(2), teacher="vllm:a")[-1].gpus == 1
+
+
+@pytest.mark.parametrize(
+    ("teacher", "message"),
+    [
+        ({"tensor_parallel": 8}, "each `teacher` worker needs 8 GPU on one node"),
+        ({"tensor_parallel": 3, "replicas": 3}, "each `teacher` worker needs 3 GPU on one node"),
+        ({"nodes": {"pool": "h100"}}, "needs 1 GPU and the label pool=h100"),
+        ({"cpus": 9}, "needs 1 GPU and 9 CPU"),
+    ],
+)
+def test_what_no_promised_node_could_hold_is_refused_though_the_totals_would_do(teacher, message):
+    cluster = Cluster(16, gpus=10, limit=[Node(8, 5, {"pool": "a100"}, count=2)])
+    with pytest.raises(SetupError, match=message):
+        fitted(cluster, teacher={"engine": "vllm:a"} | teacher)
+    fitted(cluster, teacher={"engine": "vllm:a", "tensor_parallel": 2, "replicas": 4, "nodes": {"pool": "a100"}})
 
 
 def test_transformers_take_a_gpu_only_where_one_is_spare():
