@@ -35,13 +35,14 @@ class _Held:
 class HeldOut:
     """Holds a thumbnail of each picture in memory, and the picture itself in a temporary file."""
 
-    def __init__(self, sources: Sequence[str]) -> None:
+    def __init__(self, sources: Sequence[str], pictures: Sequence[tuple[str, Image]] = ()) -> None:
+        """`pictures` are further ones, each with its name."""
         self._spool, self._lock = TemporaryFile(), Lock()  # noqa: SIM115
         self._by_digest: dict[str, _Held] = {}
         thumbnails = []
-        for source in sources:
+        for source in (*sources, *[""] * bool(pictures)):
             count = 0
-            for name, data, small in in_parallel(_opened, _pictures_in(source)):
+            for name, data, small in in_parallel(_opened, _pictures_in(source) if source else pictures):
                 count += 1
                 if (digest := digest_of(data)) not in self._by_digest:
                     self._by_digest[digest] = _Held(name, self._spool.tell(), self._spool.write(data))
@@ -97,4 +98,4 @@ def _opened(picture: tuple[str, Image]) -> tuple[str, bytes, NDArray[np.float32]
     try:
         return name, (data := read_image(image)), thumbnail(pixels_of(data))
     except InputError as error:  # to pass over it would let it into the training set
-        raise SetupError(f"--exclude: {name}: {error}") from None
+        raise SetupError(f"{name} cannot be held out: {error}") from None
