@@ -46,7 +46,7 @@ class JobConfig(BaseModel):
 Config = TypeVar("Config", bound=BaseModel)
 
 
-def load_config(model: type[Config], file: str | None, **flags: object) -> Config:
+def load_config(model: type[Config], file: str | None, /, **flags: object) -> Config:
     """A flag that is None was not given."""
     values = _read_yaml(file) if file else {}
     for name, value in flags.items():
