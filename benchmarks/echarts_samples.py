@@ -29,7 +29,10 @@ def option(seed):
         return made | {"series": [{"type": "pie", "data": slices}]}
     if kind == "radar":
         radar = {"indicator": [{"name": label, "max": 100} for label in labels]}
-        return made | {"radar": radar, "series": [{"type": "radar", "data": [{"name": n, "value": values()} for n in names]}]}
+        return made | {
+            "radar": radar,
+            "series": [{"type": "radar", "data": [{"name": n, "value": values()} for n in names]}],
+        }
     if kind == "scatter":
         clouds = [[[chance.gauss(50, 15), chance.gauss(50, 15)] for _ in range(20)] for _ in names]
         series = [{"type": "scatter", "name": name, "data": cloud} for name, cloud in zip(names, clouds, strict=True)]

@@ -14,6 +14,7 @@ from chartloom.reading.marks.traces import Datum
 from chartloom.reading.reading import Reading
 from chartloom.reading.verify.alignment import align
 from chartloom.reading.verify.pairing import Pairing
+from chartloom.reading.verify.tolerance import Tolerance
 
 _NEAR = 0.1  # of the largest value, within which an estimate means its mark
 _SAME = 0.02  # likewise, within which a printed number is the mark's label
@@ -33,8 +34,7 @@ def correct(chart: Chart, source: Reading, printed: Collection[float] = ()) -> C
     is_sound = all(doubt.weight < REAL for doubt in source.doubts)
     corrected, measured, explained = {}, 0, 0
     for pair in alignment.pairs:
-        peers = (trace for trace in source.traces if trace.ruler is pair.trace.ruler)
-        largest = max(abs(datum.value) for trace in peers for datum in trace.data)
+        largest = Tolerance.of(pair.trace, source, by_eye=True).largest
         if _follows_curve(pair, _NEAR * largest):
             points, taken, near = [_measured(datum) for datum in pair.trace.data], *[len(pair.trace.data)] * 2
         else:

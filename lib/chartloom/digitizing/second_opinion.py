@@ -10,7 +10,7 @@ from chartloom.chart.numbers import Number, format_number
 from chartloom.chart2code.correction import correct
 from chartloom.found import FoundChart
 from chartloom.reading.doubts import REAL, Doubt
-from chartloom.reading.layout.rulers import find_rulers
+from chartloom.reading.layout.label_runs import find_rulers
 from chartloom.reading.looks import Look
 from chartloom.reading.marks.traces import Datum, Trace
 from chartloom.reading.reading import Reading
@@ -103,10 +103,10 @@ def _table(chart: Chart) -> set[tuple[str, str, float]]:
 
 def _with_details(chart: Chart, measured: Chart) -> Chart:
     """Error bars, titles and units that were measured or read, where the model gave none."""
-    own = {(point.at, point.y): point for series in measured.series for point in series.points}
+    own = {(point.at or (0, 0), point.y): point for series in measured.series for point in series.points}
 
     def detailed(point: Point) -> Point:
-        mark = own.get((point.at, point.y))
+        mark = own.get((point.at, point.y)) if point.at else None
         return replace(point, y_low=mark.y_low, y_high=mark.y_high) if mark else point
 
     x_axis, y_axis = (

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _HERE = Path(__file__).parent
 ECHARTS = _HERE / "echarts/echarts.min.js"
 _LIBRARIES = [ECHARTS, _HERE / "echarts/dataTool.min.js"]
-_OWN_SCRIPTS = [_HERE / "page" / f"{name}.js" for name in ("wire", "guest", "realm", "shapes", "draw")]
+_OWN_SCRIPTS = [_HERE / "page" / f"{name}.js" for name in ("wire", "bare", "guest", "realm", "shapes", "draw")]
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 # Frames inherit it. Scripts run only through eval, so markup can start none.
 _POLICY = "default-src 'none'; script-src 'unsafe-eval'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
@@ -31,13 +31,14 @@ _FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND",  # numeric addresses too
     "--no-proxy-server",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--js-flags=--harmony-shadow-realm",  # where it is unknown, frames do the same work
     "--disable-gpu",
     "--disable-lcd-text",
 ]
 _PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH", "SYSTEMROOT")  # and so no keys
 _START_SECONDS = 120
 _WATCH_SECONDS = 0.25
-_ROWS_PER_BROWSER = 5000  # bounds whatever the page may leak
+_CALLS_PER_BROWSER = 5000  # bounds whatever the page may leak
 
 
 class PageLostError(InputError):
@@ -107,7 +108,7 @@ class WarmPage:
     async def ready(self) -> CDPSession:
         from playwright.async_api import Error
 
-        if self._died.is_set() or self._calls >= _ROWS_PER_BROWSER:
+        if self._died.is_set() or self._calls >= _CALLS_PER_BROWSER:
             await self.close()
         if self._session is None:
             try:
@@ -135,7 +136,12 @@ class WarmPage:
         await page.set_content(_PAGE)
         session = await context.new_cdp_session(page)
         own = "\n".join(script.read_text("utf-8") for script in _OWN_SCRIPTS)
-        for script in (*(library.read_text("utf-8") for library in _LIBRARIES), f'(() => {{"use strict";{own}}})()'):
+        still = "requestAnimationFrame = () => 0"  # ECharts would keep the compositor making frames that nobody sees
+        for script in (
+            still,
+            *(library.read_text("utf-8") for library in _LIBRARIES),
+            f'(() => {{"use strict";{own}}})()',
+        ):
             loaded = await session.send("Runtime.evaluate", {"expression": f"{script}\n;0"})
             if "exceptionDetails" in loaded:
                 raise SetupError(f"{self._program} could not load ECharts: {loaded['result'].get('description')}")

@@ -11,8 +11,9 @@ from chartloom.reading.doubts import quoted
 from chartloom.rendering.flaws import Flaw
 from chartloom.scene import Box, Text
 
+# What JavaScript prints for a missing value, or a template that was not filled. NaNO3 is a salt.
 _BROKEN_VALUE = re.compile(
-    r"(?<![A-Za-z])(NaN|undefined|Invalid Date)(?![a-z])|\[object Object]"
+    r"(?<![A-Za-z])(NaN(?![OH\d])|undefined|Invalid Date)|\[object Object]"
     r"|^\W*(null|Infinity)\W*$|\{(@\w+|[abcd]\d?|value)}"
 )
 # In ems.

@@ -18,14 +18,14 @@ SIDE = 128  # cells along the longer side of the downsampled picture
 _VISIBLE = 4
 _INK = 12  # by which a cell differs from the ground; a gridline stays below it
 _SPECK = 12  # by which a pixel stands out from all four neighbours
-_CHANGE = 24  # between neighbouring cells
 # Shares of the picture.
 _LEAST_INK = 0.006
 _MARGIN = 0.15  # of the inked box on each side, where axes, titles and legends lie
 _MOST_SPECKS = 0.06  # small print has up to half as many
 _MOST_LONE_SPECKS = 0.003  # on a flat ground, where print has hardly any
 _DOTTED = 0.1  # of a row or column, from which its specks are a dotted gridline
-_MOST_CHANGES = 0.45
+_MOST_CHANGES = 0.3
+_TILES = 6  # each way
 
 
 def flaws_of(drawing: Drawing) -> list[Flaw]:
@@ -56,7 +56,7 @@ def pixel_flaws(pixels: Pixels) -> list[Flaw]:
     if specks > _MOST_SPECKS or lone_specks > _MOST_LONE_SPECKS:
         return [Flaw("noisy", f"{specks:.1%} of its pixels are specks")]
     if (changes := _change_share(cells)) > _MOST_CHANGES:
-        return [Flaw("noisy", f"{changes:.0%} of it is a patchwork of colours")]
+        return [Flaw("noisy", f"it is mottled all over, on {changes:.0%} of even its quieter parts")]
     if contrast.max() <= _VISIBLE:
         return [Flaw("blank", "it is one flat colour")]
     ink = contrast > _INK
@@ -90,9 +90,13 @@ def _speck_shares(pixels: Pixels, step: int) -> tuple[float, float]:
 
 
 def _change_share(cells: NDArray[np.int32]) -> float:
+    """Of cells that differ from both neighbours, in the quieter parts: a chart has calm ones, and noise has none."""
+    if min(cells.shape[1:]) <= 2 * _TILES:
+        return 0.0
     own = cells[:, :-1, :-1]
-    across, down = (abs(own - other).max(axis=0) > _CHANGE for other in (cells[:, :-1, 1:], cells[:, 1:, :-1]))
-    return float((across & down).sum() / max(across.size, 1))
+    across, down = (abs(own - other).max(axis=0) > _VISIBLE for other in (cells[:, :-1, 1:], cells[:, 1:, :-1]))
+    tiles = cv2.resize((across & down).astype(np.float32), (_TILES, _TILES), interpolation=cv2.INTER_AREA)
+    return float(np.quantile(tiles.astype(float), 0.25))
 
 
 def _middle(ink: NDArray[np.bool_]) -> NDArray[np.bool_]:

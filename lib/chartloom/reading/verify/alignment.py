@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from chartloom.chart import Axis, Chart, Point, Series
+from chartloom.chart import Chart, Point, Series
 from chartloom.chart.dates import position_of
 from chartloom.reading.grouping import cheapest_pairs
 from chartloom.reading.marks.traces import Trace
@@ -34,7 +34,7 @@ def align(chart: Chart, source: Reading) -> Alignment:
     assert source.chart is not None
     by_eye, best = chart is not source.chart, None
     for view, traces in _views(chart, source.traces):
-        alignment = _aligned(view, traces, source.chart.x_axis, by_eye)
+        alignment = _aligned(view, traces, source, by_eye)
         if best is None or alignment.faults < best.faults:
             best = alignment
         if not best.faults or not by_eye:
@@ -65,10 +65,13 @@ def _transposed(chart: Chart) -> Chart:
     return replace(chart, series=tuple(turned))
 
 
-def _aligned(chart: Chart, traces: Sequence[Trace], x_axis: Axis, by_eye: bool) -> Alignment:
+def _aligned(chart: Chart, traces: Sequence[Trace], source: Reading, by_eye: bool) -> Alignment:
+    assert source.chart is not None
+    x_axis = source.chart.x_axis
+
     @cache
     def tolerance(j: int) -> Tolerance:
-        return Tolerance.of(traces[j], traces, by_eye)
+        return Tolerance.of(traces[j], source, by_eye)
 
     @cache
     def paired(i: int, j: int) -> Pairing:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import floor, log10
 from typing import Self
 
 from chartloom.reading.marks.traces import Datum, Trace
+from chartloom.reading.reading import Reading
 from chartloom.reading.values import AGREEMENT
 
 _OF_ITSELF, _OF_LARGEST = 0.02, 0.01
@@ -23,10 +23,13 @@ class Tolerance:
     span: float  # of the value axis; in decades where it is logarithmic
 
     @classmethod
-    def of(cls, trace: Trace, traces: Sequence[Trace], by_eye: bool) -> Self:
-        values = [datum.measured for other in traces if other.ruler is trace.ruler for datum in other.data]
-        ends = [*values, *([tick.value for tick in trace.ruler.ticks] if trace.ruler else [0.0])]
-        is_log = trace.ruler is not None and trace.ruler.scale.kind == "log" and min(ends) > 0
+    def of(cls, trace: Trace, source: Reading, by_eye: bool) -> Self:
+        assert source.chart is not None
+        second = {own for own, series in zip(source.traces, source.chart.series, strict=False) if series.secondary}
+        axis = (trace in second and source.chart.y2_axis) or source.chart.y_axis
+        values = [datum.measured for own in source.traces if (own in second) == (trace in second) for datum in own.data]
+        ends = [*values, *(axis.limits or [0.0])]
+        is_log = axis.scale == "log" and min(ends) > 0
         span = log10(max(ends) / min(ends)) if is_log else max(ends) - min(ends)
         return cls(by_eye, is_log, max(map(abs, values), default=0.0), span or 1.0)
 

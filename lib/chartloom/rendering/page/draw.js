@@ -13,15 +13,15 @@ let serial = 0;
 for (const shared of [Object, Array, Function]) Object.preventExtensions(shared.prototype);
 echarts.setPlatformAPI({ loadImage: () => new Image() });
 
-function chartsOf(code, width, height) {
+function chartsOf(code, run) {
   let option;
   try {
     option = JSON.parse(code);
   } catch {
-    return runCode(code, width, height);
+    return run(code);
   }
   const revived = code.replace(CALLBACK_AS_TEXT, (_, key, source) => `"${key}": ${JSON.parse(source)}`);
-  if (revived !== code) return runCode(revived, width, height);
+  if (revived !== code) return run(revived);
   if (/__proto__|\\u00/.test(code)) option = plainWire.receive(`{"value":${code}}`);
   option = [option, option?.option].find((value) => value?.series || value?.baseOption);
   return { maps: {}, charts: option ? [{ calls: [option] }] : [] };
@@ -85,10 +85,10 @@ function seriesOf(chart, option) {
   return known;
 }
 
-function draw(code, width, height, scale) {
+function draw(code, run, width, height, scale) {
   serial++;
   seedRandom();
-  const { charts, maps } = chartsOf(code, width, height);
+  const { charts, maps } = chartsOf(code, run);
   if (!charts.length) throw new CodeError("the code sets no ECharts option that has a series");
   const boxes = arranged(charts, width, height);
   const result = { shapes: [], series: [], options: [] };
@@ -97,7 +97,10 @@ function draw(code, width, height, scale) {
   if (!(Math.max(result.width, result.height) * scale <= LONGEST_SIDE)) {
     throw new CodeError(`the picture would be ${result.width * scale} × ${result.height * scale} pixels, past the limit of ${LONGEST_SIDE} a side`);
   }
-  Object.assign(plainCanvas, { width: result.width * scale, height: result.height * scale });
+  for (const side of ["width", "height"]) {
+    const pixels = Math.max(1, Math.floor(result[side] * scale));
+    if (plainCanvas[side] !== pixels) plainCanvas[side] = pixels; // setting it allocates anew
+  }
   const paper = plainCanvas.getContext("2d", { alpha: false, willReadFrequently: true });
   paper.fillStyle = "#fff";
   paper.fillRect(0, 0, plainCanvas.width, plainCanvas.height);
@@ -125,11 +128,39 @@ function draw(code, width, height, scale) {
   return { ...result, png: plainCanvas.toDataURL("image/png").split(",")[1] };
 }
 
-globalThis.drawRow = (code, width, height, scale) => {
+function drawInAnyRealm(code, width, height, scale) {
+  let wasBare = false;
   try {
-    return JSON.stringify(draw(code, width, height, scale));
+    return draw(code, (script) => runCode(script, width, height, (wasBare = suitsBareRealm(script))), width, height, scale);
+  } catch (error) {
+    if (!wasBare) throw error;
+    return draw(code, (script) => runCode(script, width, height, false), width, height, scale);
+  }
+}
+
+function drawRow(code, width, height, scale) {
+  try {
+    return JSON.stringify(drawInAnyRealm(code, width, height, scale));
   } catch (error) {
     const reason = error instanceof CodeError ? error.message : `ECharts could not draw the option: ${error}`;
     return JSON.stringify({ error: reason.slice(0, 500).toWellFormed() });
+  }
+}
+
+// One line for each row, for as many as it gets to in `milliseconds`.
+globalThis.drawRows = (codes, scale, milliseconds) => {
+  const lines = [], end = performance.now() + milliseconds;
+  do lines.push(drawRow(...codes[lines.length], scale));
+  while (lines.length < codes.length && performance.now() < end);
+  return lines.join("\n");
+};
+
+globalThis.svgOf = (option, size) => {
+  const chart = echarts.init(null, null, size);
+  try {
+    chart.setOption(madeStill(option, {}));
+    return chart.renderToSVGString();
+  } finally {
+    chart.dispose();
   }
 };

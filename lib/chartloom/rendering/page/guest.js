@@ -1,14 +1,16 @@
 // Runs in a row's own realm, before the row's code. It stands in for ECharts and records what it is told to draw.
 // `askPage` is the only thing here that belongs to the page, and it never leaves this closure.
-function startGuest(askPage, makeWire, seedRandom, isPage, width, height) {
+function startGuest(askPage, makeWire, seedRandom, furnish, isPage, width, height) {
   "use strict";
   const LATEST_TIMER = 1000; // milliseconds after loading: later timers are an animation
   const MOST_TIMERS = 1000;
-  const run = eval;
+  const evaluate = furnish ? remote("evaluate") : eval; // in a bare realm, only the page can evaluate
+  let values = [];
   const functions = [], charts = [], listeners = [], timers = [];
   const themes = {}, maps = {};
   const wire = makeWire((callback) => functions.push(callback) - 1, (number) => remote(`#${number}`));
   seedRandom();
+  furnish?.(remote("find"));
 
   function remote(name) {
     return (...values) => {
@@ -91,6 +93,8 @@ function startGuest(askPage, makeWire, seedRandom, isPage, width, height) {
     setTimeout: later, requestAnimationFrame: (callback) => later(callback, 16, now), setInterval: nothing,
     clearTimeout: (number) => timers[number - 1] && (timers[number - 1].callback = nothing),
     addEventListener: listen, onload: null, innerWidth: width, innerHeight: height,
+    console: new Proxy({}, { get: () => nothing }),
+    keepValues: (...kept) => void (values = kept),
     fetch: offline, XMLHttpRequest: offline, WebSocket: offline,
   };
   if (!isPage) {
@@ -113,18 +117,18 @@ function startGuest(askPage, makeWire, seedRandom, isPage, width, height) {
       .replace(/^([ \t]*)export\s+(?=const|let|var|function)/gm, "$1");
   }
 
-  // The values of a script that calls no setOption. They are read in the script's own scope, where its constants live.
+  // Keeps the values of a script, in case it calls no setOption. They are read in its own scope, where constants live.
   function runScript(code) {
     const bare = /^(?:\s|\/\/.*\n|\/\*[^]*?\*\/)*\{/.test(code);
-    if (bare) return [run(`(${code.replace(/;\s*$/, "")}\n)`)].flatMap((value) => [value, value?.option]);
+    if (bare) return evaluate(`keepValues(${code.replace(/;\s*$/, "")}\n)`);
     const declared = Array.from(code.matchAll(/^(?:\s*(?:const|let|var)\s+)?([A-Za-z_$][\w$]*)\s*=\s*[\w{]/gm), (m) => m[1]);
     const names = [...new Set(["option", ...declared.reverse()])];
     const reads = names.map((name) => `(() => { try { return ${name} } catch {} })()`);
-    return [...run(`${code}\n;[${reads}]`), module.exports];
+    evaluate(`${code}\n;keepValues(${reads}, module.exports)`);
   }
 
   function load(code) {
-    const values = runScript(withoutModules(code));
+    runScript(withoutModules(code));
     for (const listener of [...listeners, globalThis.onload]) if (typeof listener === "function") listener({});
     for (let count = 0; count < MOST_TIMERS; count++) {
       const next = timers.reduce((first, timer) => (!timer.done && !(first?.at <= timer.at) ? timer : first), null);
@@ -133,25 +137,24 @@ function startGuest(askPage, makeWire, seedRandom, isPage, width, height) {
       if (typeof next.callback === "function") next.callback(...next.values);
     }
     if (!charts.some((chart) => chart.calls.length)) {
-      const option = values.find(isOption);
+      const option = values.flatMap((value) => [value, value?.option]).find(isOption);
       if (option) charts.at(-1).face.setOption(option);
     }
-    const elements = Array.from(document.querySelectorAll("[data-place]"));
     const drawn = charts.filter((chart) => chart.calls.length).map((chart) => ({
       calls: chart.calls,
       theme: typeof chart.theme === "string" ? (themes[chart.theme] ?? chart.theme) : chart.theme,
-      place: elements.includes(chart.element) ? +chart.element.dataset.place : -1,
+      place: +(chart.element.dataset?.place ?? -1),
       ...chart.sized(),
     }));
     return { charts: drawn, maps };
   }
 
-  const answering = (work) => (first, second) => {
+  // Given the code, it loads it. Given the number of a callback too, it calls that with the values in `text`.
+  return (text, number) => {
     try {
-      return wire.send({ result: work(first, second) });
+      return wire.send({ result: number === undefined ? load(text) : functions[number](...wire.receive(text)) });
     } catch (error) {
       return wire.send({ error: `${error}` });
     }
   };
-  return [answering(load), answering((number, text) => functions[number](...wire.receive(text)))];
 }

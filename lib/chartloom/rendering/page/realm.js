@@ -1,25 +1,43 @@
-// Runs a row's code in a realm of its own: the window of a frame that has been taken out of the page. Such a window
-// has no parent, loads nothing, stores nothing and runs no timers, and it is dropped with the row.
+// Runs a row's code in a realm of its own, which is dropped with the row.
+//
+// One kind is the window of a frame that has been taken out of the page: it has no parent, loads nothing, stores
+// nothing and runs no timers. The other is a ShadowRealm, which has no page at all and is ten times as quick to make.
 "use strict";
 
-const GUEST = `(${startGuest})`, WIRE = `(${makeWire})`, SEED = `(${seedRandom})`;
+const guestWith = (furnish) => `"use strict"; (askPage, ...rest) => (${startGuest})(askPage, ${makeWire}, ${seedRandom}, ${furnish}, ...rest)`;
+const FRAME_GUEST = guestWith(null), BARE_GUEST = guestWith(furnishBareRealm);
 const PURE_HELPERS = /^((format|time|number|color|dataTool)\.\w+|graphic\.clip(Rect|Points)ByRect)$/;
 const SCRIPT_TYPES = /^(|module|(text|application)\/(java|ecma)script)$/i;
+const layoutFrame = document.body.appendChild(document.createElement("iframe")); // no script ever runs in it
+
+const suitsBareRealm = (code) => typeof ShadowRealm === "function" && !/\bimport\s*[(/.<-]/.test(code);
 
 // Gives the charts that the code set up, each with its options and its place, and the maps that it registered.
-function runCode(code, width, height) {
-  const frame = document.createElement("iframe");
-  frame.style.cssText = `width:${width}px;height:${height}px;border:0`;
-  document.body.append(frame);
-  const isPage = /^\s*</.test(code);
-  const evaluate = frame.contentWindow.eval;
-  let places = [];
+function runCode(code, width, height, isBare) {
+  if (!/^\s*</.test(code)) return runScripts(code, null, width, height, isBare);
+  layoutFrame.style.cssText = `width:${width}px;height:${height}px;border:0`;
+  const shown = layoutFrame.contentDocument;
   try {
-    if (isPage) [code, places] = layOut(code, frame.contentDocument);
+    const [scripts, places] = layOut(code, shown);
+    const { charts, maps } = runScripts(scripts, shown, width, height, isBare);
+    return { maps, charts: charts.map((chart) => ({ ...chart, place: places[+chart.place] })) };
   } finally {
-    frame.remove();
+    shown.documentElement.replaceWith(shown.createElement("html"));
   }
+}
 
+function guestInFrame(shown) {
+  const frame = document.body.appendChild(document.createElement("iframe"));
+  const { eval: evaluate, document: own } = frame.contentWindow;
+  frame.remove();
+  if (shown) own.documentElement.replaceWith(own.importNode(shown.documentElement, true));
+  return evaluate(FRAME_GUEST);
+}
+
+function runScripts(code, shown, width, height, isBare) {
+  const find = (how, name) => (how === "querySelector" ? shown.querySelector(name) : shown.getElementById(name))?.dataset.place ?? null;
+  const realm = isBare && new ShadowRealm();
+  const services = { find, evaluate: (source) => void realm.evaluate(typeof source === "string" && suitsBareRealm(source) ? source : "throw 0") };
   const lent = []; // the page's functions that the current callback may use, such as renderItem's api
   const wire = makeWire((callback) => lent.push(callback) - 1, (number) => (...values) => callBack(number, values));
 
@@ -27,7 +45,7 @@ function runCode(code, width, height) {
     if (typeof name !== "string" || typeof question !== "string") throw 0;
     const [space, member] = name.split(".");
     const isHelper = PURE_HELPERS.test(name) && Object.hasOwn(echarts[space], member);
-    const helper = name[0] === "#" ? lent[+name.slice(1)] : isHelper && echarts[space][member];
+    const helper = name[0] === "#" ? lent[+name.slice(1)] : Object.hasOwn(services, name) ? services[name] : isHelper && echarts[space][member];
     return wire.send(helper(...wire.receive(question)));
   }
 
@@ -45,15 +63,16 @@ function runCode(code, width, height) {
   function callBack(number, values) {
     const before = lent.length, question = wire.send(values.map(lendable));
     try {
-      return answerOf(() => call(number, question));
+      return answerOf(() => guest(question, number));
     } finally {
       lent.length = before;
     }
   }
 
-  const [load, call] = evaluate(GUEST)(askPage, evaluate(WIRE), evaluate(SEED), isPage, width, height);
-  const { charts, maps } = answerOf(() => load(code));
-  return { maps, charts: charts.map((chart) => ({ ...chart, calls: chart.calls.map(wire.receive), place: places[chart.place] })) };
+  const start = isBare ? realm.evaluate(BARE_GUEST) : guestInFrame(shown);
+  const guest = start(askPage, shown !== null, width, height);
+  const { charts, maps } = answerOf(() => guest(code));
+  return { maps, charts: charts.map((chart) => ({ ...chart, calls: chart.calls.map(wire.receive), place: shown && chart.place })) };
 }
 
 // ECharts passes some of its own objects to callbacks. Only their plain members go across.
