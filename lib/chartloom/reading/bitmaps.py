@@ -40,7 +40,9 @@ def with_bitmap_marks(scene: Scene, bitmaps: Sequence[Bitmap], render: Render) -
     return replace(scene, elements=(*scene.elements, *marks))
 
 
-def read_bitmaps(scene: Scene, bitmaps: Sequence[Bitmap], render: Render, drawn: Sequence[Reading]) -> Iterator[Reading]:
+def read_bitmaps(
+    scene: Scene, bitmaps: Sequence[Bitmap], render: Render, drawn: Sequence[Reading]
+) -> Iterator[Reading]:
     for box, native in bitmaps:
         if min(box.width, box.height) < _SMALLEST_CHART:
             continue
@@ -59,7 +61,11 @@ def read_bitmaps(scene: Scene, bitmaps: Sequence[Bitmap], render: Render, drawn:
 
 def _with_labels(box: Box, scene: Scene) -> tuple[Box, bool]:
     """A plot may be a bitmap while its tick labels are text."""
-    labels = [t.box for t in scene.texts if t.box.distance(box) < 1.5 * t.size and not box.contains(t.box) and parse_number(t.content)]
+    labels = [
+        t.box
+        for t in scene.texts
+        if t.box.distance(box) < 1.5 * t.size and not box.contains(t.box) and parse_number(t.content)
+    ]
     if len(labels) < 4:
         return box, False
     return Box.around([box, *labels]).grown(3 * labels[0].height).intersection(scene.box) or box, True
@@ -71,7 +77,9 @@ def _has_own_text(pixels: Image, scene: Scene, box: Box, scale: float) -> bool:
     own = 0
     for left, top, width, height, _ in glyph_boxes(pixels).tolist():
         if 3 <= height <= 40 * scale and width <= 3 * height:
-            own += not known.meeting(Box.at(box.left + (left + width / 2) / scale, box.top + (top + height / 2) / scale).grown(1.5))
+            own += not known.meeting(
+                Box.at(box.left + (left + width / 2) / scale, box.top + (top + height / 2) / scale).grown(1.5)
+            )
             if own >= _FEWEST_GLYPHS:
                 return True
     return False

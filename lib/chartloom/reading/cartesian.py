@@ -2,174 +2,203 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import replace
-from statistics import median
 
-from rapidfuzz import fuzz
-
-from chartloom.chart import Axis, Chart, Point, Series
+from chartloom.chart.numbers import DecimalMark
 from chartloom.reading import checks
+from chartloom.reading.assembly import assemble
 from chartloom.reading.doubts import REAL, SLIGHT, Doubt, quoted
 from chartloom.reading.hidden import add_unseen_bars, widen_hidden_edges
-from chartloom.reading.layout.categories import find_labels
-from chartloom.reading.layout.legends import Legend, LegendEntry, is_unmistakable
-from chartloom.reading.layout.plots import Plot
-from chartloom.reading.layout.rulers import Ruler
+from chartloom.reading.layout.keys import LegendEntry
+from chartloom.reading.layout.legends import Legend, is_unmistakable
+from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.scales import Scale
 from chartloom.reading.layout.titles import axis_title, wording
 from chartloom.reading.marks.inventory import Marks, find_marks
-from chartloom.reading.marks.traces import Trace
-from chartloom.reading.naming import key_distance, name_from_labels, name_from_legend, regroup_unnamed
+from chartloom.reading.marks.sampling import extend_hidden_ends
+from chartloom.reading.marks.traces import Datum, Trace
+from chartloom.reading.naming import name_from_labels, name_from_legend, regroup_unnamed
 from chartloom.reading.placing import Placement, place_marks
-from chartloom.reading.precision import position_error, tidy
+from chartloom.reading.precision import position_error
 from chartloom.reading.reading import Reading
 from chartloom.reading.second_axis import assign_rulers
-from chartloom.reading.values import adopt_printed, implied_scale, measure, measure_lengths, nearby_numbers
-from chartloom.chart.numbers import round_to
+from chartloom.reading.values import Printed, adopt_printed, implied_scale, measure, measure_lengths, nearby_numbers
 from chartloom.scene import Box, Scene, Shape, Text
 
+_SURROUNDINGS = 30  # text heights around a plot within which its labels lie
+_IMPLIED_ERROR = 0.04  # text heights: printed values are rounded, and so is a scale made from them
 
-def read_plot(scene: Scene, plot: Plot, legends: Sequence[Legend], own: Sequence[Legend], taken: Collection[Text | Shape]) -> Reading | None:
+
+def read_plot(
+    scene: Scene, plot: Plot, legends: Sequence[Legend], own: Sequence[Legend], taken: Collection[Text | Shape]
+) -> Reading | None:
     """`legends` are those that may name its series, nearest first, and `own` those that belong to no other plot."""
-    pixel, em = scene.pixel, plot.em
     marks = find_marks(scene, plot, taken)
     if not marks.traces:
-        return checks.unreadable(plot, marks, pixel, "no bars, lines or markers could be told apart")
-    dim = marks.value_dim
-    rulers = plot.along(dim)
-    around = plot.reach.grown(30 * em)
-    spoken = {text for ruler in rulers for text in ruler.texts if text not in ruler.strays}
-    texts = [text for text in scene.texts if around.holds(*text.box.center) and text not in taken and text not in spoken]
-    inner = [text for text in texts if text not in plot.texts]
-
-    legend, traces, unmatched = _match_legend(marks.traces, legends, own, pixel)
-    scale: Scale | None = None
-    data = [datum for trace in traces for datum in trace.data]
-    if not rulers:
-        baseline = marks.bars.baseline if marks.bars else None
-        candidates = nearby_numbers(data, inner, dim, ".")
-        scale = implied_scale(candidates, baseline, dim, max(2 * pixel, 0.1 * em))
-        if scale is None:
-            return checks.unreadable(plot, marks, pixel, "it has no value axis, and no printed values that fit its marks")
-    # Values printed outside their bars would pass for category labels.
-    _measure(traces, marks, rulers, scale, em, pixel)
-    adopt_printed(nearby_numbers([d for t in traces if t.mark == "bar" for d in t.data], inner, dim, rulers[0].decimal if rulers else "."))
-    printed = {datum.label for datum in data}
-    placement = place_marks(traces, plot, 1 - dim, [text for text in texts if text not in printed], pixel)
-    labels = [part for label in placement.labels for part in label.parts]
-    inner = [text for text in inner if text not in labels]
-    traces = [trace for trace in regroup_unnamed([trace for trace in traces if trace.data])]
-    if not traces:
-        return checks.unreadable(plot, marks, pixel, "its marks do not line up with any labels")
-
-    titles = {ruler: axis_title(inner, plot.box, ruler.box, dim, em) for ruler in rulers if ruler not in plot.borrowed}
-    x_title = axis_title(inner, plot.box, Box.around(text.box for text in labels), 1 - dim, em) if labels else []
-    inner = [text for text in inner if text not in x_title and all(text not in title for title in titles.values())]
-    names = [] if legend else name_from_labels(traces, [text for text in inner if text not in printed], plot.box, em, dim)
-    doubts = assign_rulers(traces, rulers, titles, inner, dim, em, pixel)
-    _measure(traces, marks, rulers, scale, em, pixel)
-    data = [datum for trace in traces for datum in trace.data]
-    for datum in data:
-        datum.printed = datum.label = None
-    figures = [text for text in inner if text not in names]
-    unseen = []
-    if pixel and marks.bars and not placement.ruler:
-        if legend and all(trace.mark == "bar" and trace.name for trace in traces):
-            order = [entry.name for entry in legend.entries]
-            traces += [Trace("bar", entry.look, [], entry.name) for entry in unmatched if entry.patch]
-            traces.sort(key=lambda trace: order.index(trace.name) if trace.name in order else len(order))
-        unseen = add_unseen_bars(traces, marks.bars, placement.labels, rulers[0].scale if rulers else scale, pixel)
-        widen_hidden_edges(traces, figures, dim, pixel)
-    conflicts = adopt_printed(nearby_numbers([*data, *unseen], figures, dim, rulers[0].decimal if rulers else "."))
-    for trace in traces:  # a bar too small to see counts only where its value is printed
-        trace.data = [datum for datum in trace.data if datum.printed or datum not in unseen]
-    traces = [trace for trace in traces if trace.data]
-    unmatched = [entry for entry in unmatched if entry.name not in {trace.name for trace in traces}]
-    data = [datum for trace in traces for datum in trace.data]
-    conflicts = [conflict for conflict in conflicts if conflict.datum not in unseen]
-    if empty := [label.text for label in placement.labels if placement.scale == "category" and label.text not in {datum.x for datum in data}]:
-        doubts.append(Doubt(REAL if pixel else SLIGHT, f"no mark was found for {quoted(empty)}"))
-
-    chart = _chart(traces, marks, placement, rulers, scale, {r: wording(title) for r, title in titles.items()}, wording(x_title))
-    words = [*plot.texts, *labels, *names, *x_title, *(text for title in titles.values() for text in title)]
-    words += [datum.label for datum in data if datum.label]
-    box = Box.around([plot.box, *(text.box for text in words), *(shape.box for shape in marks.shapes[:5000])])
-    if legend in own and legend is not None:
-        box = Box.around([box, legend.box])
-    doubts += placement.doubts + checks.all_doubts(plot, marks, traces, rulers, placement.ruler, unmatched, conflicts, bool(legend), pixel)
-    if legend is None and checks.has_unread_legend(scene, plot, marks, taken):
-        doubts.append(Doubt(REAL, "there seems to be a legend that could not be read"))
-    return Reading(chart.kind, plot.box, box, em, pixel, chart, traces, doubts, {*words, *marks.shapes, *marks.guides})
+        return checks.unreadable(plot, marks, scene.pixel, "no bars, lines or markers could be told apart")
+    reader = _PlotReader(scene, plot, marks, taken)
+    reader.match_legend(legends, own)
+    if not reader.find_scale():
+        return checks.unreadable(
+            plot, marks, scene.pixel, "it has no value axis, and no printed values that fit its marks"
+        )
+    placement = reader.place()
+    if not reader.traces:
+        return checks.unreadable(plot, marks, scene.pixel, "its marks do not line up with any labels")
+    reading = reader.finish(placement)
+    if reader.legend is not None and reader.legend in own:
+        reading.box = Box.around([reading.box, reader.legend.box])
+    elif reader.legend is None and checks.has_unread_legend(scene, plot, marks, taken):
+        reading.doubts.append(Doubt(REAL, "there seems to be a legend that could not be read"))
+    return reading
 
 
-def _match_legend(traces: list[Trace], legends: Sequence[Legend], own: Sequence[Legend], pixel: float) -> tuple[Legend | None, list[Trace], list[LegendEntry]]:
-    """A plot's own legends act as one. A panel without any may share its neighbour's."""
-    options = [list(own)] + [[legend] for legend in legends if legend not in own]
-    for option in options:
-        entries = [entry for legend in option for entry in legend.entries]
-        named, unmatched = name_from_legend(traces, entries, pixel)
-        if len(unmatched) < len(entries) and (option[0] in own or all(trace.name for trace in named)):
-            matched = [legend for legend in option if any(entry not in unmatched for entry in legend.entries)]
-            missing = [entry for legend in matched for entry in legend.entries if entry in unmatched]
-            return matched[0], named, missing if option[0] in own else []
-    return None, traces, [entry for legend in own for entry in legend.entries if is_unmistakable(legend)]
+class _PlotReader:
+    """Each step claims the texts that it explains, so that no later step takes them for something else."""
 
+    def __init__(self, scene: Scene, plot: Plot, marks: Marks, taken: Collection[Text | Shape]) -> None:
+        self.plot, self.marks, self.pixel = plot, marks, scene.pixel
+        self.dim = marks.value_dim
+        self.rulers = plot.along(self.dim)
+        self.decimal: DecimalMark = self.rulers[0].decimal if self.rulers else "."
+        self.traces = marks.traces
+        self.legend: Legend | None = None
+        self.unmatched: list[LegendEntry] = []
+        self.implied: Scale | None = None
+        zone = plot.reach.grown(_SURROUNDINGS * plot.em)
+        ticks = {text for ruler in self.rulers for text in ruler.texts if text not in ruler.strays}
+        self.nearby = [
+            text for text in scene.texts if zone.holds(*text.box.center) and text not in taken and text not in ticks
+        ]
+        self.claimed = set(plot.texts)
 
-def _measure(traces: Sequence[Trace], marks: Marks, rulers: Sequence[Ruler], implied: Scale | None, em: float, pixel: float) -> None:
-    for trace in traces:
-        ruler = trace.ruler or next(iter(rulers), None)
-        error = position_error(ruler, em, pixel)
-        baseline = marks.bars.baseline if marks.bars and trace.mark in ("bar", "histogram") else None
-        if ruler is not None:
-            at_zero = baseline is not None and ruler.scale.kind == "linear" and abs(baseline - ruler.scale.origin) < 0.8 * em
-            surer = at_zero and not (pixel and ruler.snapped)
-            measure(trace, ruler.scale, error, baseline if surer else None, ruler.mirrored)
-        elif implied is not None and baseline is not None:
-            measure_lengths(trace, implied, max(error, 0.04 * em), baseline)
-        elif implied is not None:
-            measure(trace, implied, max(error, 0.04 * em), None)
+    @property
+    def free(self) -> list[Text]:
+        return [text for text in self.nearby if text not in self.claimed]
 
+    @property
+    def data(self) -> list[Datum]:
+        return [datum for trace in self.traces for datum in trace.data]
 
-def _chart(traces: Sequence[Trace], marks: Marks, placement: Placement, rulers: Sequence[Ruler], implied: Scale | None, titles: dict[Ruler, str], x_title: str) -> Chart:
-    dim = marks.value_dim
-    stacked = any(datum.start is not None for trace in traces if trace.mark in ("bar", "histogram") for datum in trace.data)
-    second = next((ruler for ruler in rulers[1:] if any(trace.ruler is ruler for trace in traces)), None)
-    series = []
-    for trace in traces:
-        trace.stacked |= stacked and trace.mark in ("bar", "histogram")
-        if trace.mark != "line":
-            trace.data.sort(key=lambda datum: datum.place if placement.ruler is None else datum.x_value or 0)
-        ruler = trace.ruler or next(iter(rulers), None)
-        points = _points(trace, ruler.scale if ruler else implied, dim)
-        series.append(Series(trace.name, trace.mark, points, trace.look.paint.color, second is not None and trace.ruler is second, trace.stacked))
-    units = Counter(datum.printed.unit for trace in traces for datum in trace.data if datum.printed and datum.printed.unit)
+    def claim(self, texts: list[Text]) -> list[Text]:
+        self.claimed.update(texts)
+        return texts
 
-    def axis(ruler: Ruler, title: str) -> Axis:
-        low, high = sorted((ruler.ticks[0].value, ruler.ticks[-1].value))
-        return Axis(ruler.scale.kind, title, ruler.unit, (low, high))
+    def match_legend(self, legends: Sequence[Legend], own: Sequence[Legend]) -> None:
+        """A plot's own legends act as one. A panel without any may share its neighbour's."""
+        for option in [list(own), *([legend] for legend in legends if legend not in own)]:
+            entries = [entry for legend in option for entry in legend.entries]
+            named, unmatched = name_from_legend(self.traces, entries, self.pixel)
+            if len(unmatched) < len(entries) and (option[0] in own or all(trace.name for trace in named)):
+                matched = [legend for legend in option if any(entry not in unmatched for entry in legend.entries)]
+                self.legend, self.traces = matched[0], named
+                self.unmatched = [
+                    entry for legend in matched if legend in own for entry in legend.entries if entry in unmatched
+                ]
+                return
+        self.unmatched = [entry for legend in own if is_unmistakable(legend) for entry in legend.entries]
 
-    y_axis = axis(rulers[0], titles.get(rulers[0], "")) if rulers else Axis()
-    return Chart(
-        tuple(series),
-        x_axis=axis(placement.ruler, x_title) if placement.ruler else Axis("category", x_title),
-        y_axis=replace(y_axis, unit=y_axis.unit or next(iter(units), "")),
-        y2_axis=axis(second, titles.get(second, "")) if second else None,
-        horizontal=dim == 0,
-    )
+    def find_scale(self) -> bool:
+        if not self.rulers:
+            baseline = self.marks.bars.baseline if self.marks.bars else None
+            candidates = nearby_numbers(self.data, self.free, self.dim, self.decimal)
+            self.implied = implied_scale(candidates, baseline, self.dim, max(2 * self.pixel, 0.1 * self.plot.em))
+        return bool(self.rulers or self.implied)
 
+    def place(self) -> Placement:
+        # Values printed outside their bars would pass for category labels, so they are found first.
+        self._measure()
+        bars = [datum for trace in self.traces if trace.mark == "bar" for datum in trace.data]
+        adopt_printed(nearby_numbers(bars, self.free, self.dim, self.decimal))
+        values = {datum.label for datum in bars}
+        placement = place_marks(
+            self.traces, self.plot, 1 - self.dim, [text for text in self.nearby if text not in values], self.pixel
+        )
+        if self.dim == 1:
+            extend_hidden_ends([trace for trace in self.traces if trace.gridded], self.pixel)
+        self.traces = regroup_unnamed([trace for trace in self.traces if trace.data])
+        return placement
 
-def _points(trace: Trace, scale: Scale | None, dim: int) -> tuple[Point, ...]:
-    measured = tidy([datum.measured for datum in trace.data], [datum.error for datum in trace.data])
-    points = []
-    for datum, value in zip(trace.data, measured, strict=True):
-        low = high = None
-        if datum.spread and scale:
-            offset = datum.measured - scale.value_at(datum.end)
-            low, high = sorted(round_to(scale.value_at(end) + offset, datum.error) for end in datum.spread)
-        at = (datum.place, datum.end) if dim else (datum.end, datum.place)
-        y = datum.printed.value if datum.printed else value
-        points.append(Point(datum.x or "", y, datum.x_value, low, high, datum.printed is not None, at))
-    return tuple(points)
+    def finish(self, placement: Placement) -> Reading:
+        plot, dim, em = self.plot, self.dim, self.plot.em
+        labels = self.claim([part for label in placement.labels for part in label.parts])
+        own_rulers = [ruler for ruler in self.rulers if ruler not in plot.borrowed]
+        titles = {ruler: self.claim(axis_title(self.free, plot.box, ruler.box, dim, em)) for ruler in own_rulers}
+        x_title = (
+            self.claim(axis_title(self.free, plot.box, Box.around(text.box for text in labels), 1 - dim, em))
+            if labels
+            else []
+        )
+        if self.legend is None:
+            values = {datum.label for datum in self.data}
+            self.claim(
+                name_from_labels(self.traces, [text for text in self.free if text not in values], plot.box, em, dim)
+            )
+        doubts = assign_rulers(self.traces, self.rulers, titles, self.free, dim, em, self.pixel) + placement.doubts
+        conflicts = self._take_values(placement)
+        self.claim([datum.label for datum in self.data if datum.label])
+
+        present = {datum.x for datum in self.data}
+        if placement.scale == "category" and (
+            empty := [label.text for label in placement.labels if label.text not in present]
+        ):
+            doubts.append(Doubt(REAL if self.pixel else SLIGHT, f"no mark was found for {quoted(empty)}"))
+        rulers = [*self.rulers, *filter(None, [placement.ruler])]
+        doubts += checks.all_doubts(
+            plot, self.marks, self.traces, rulers, self.unmatched, conflicts, bool(self.legend), self.pixel
+        )
+        chart = assemble(
+            self.traces,
+            dim,
+            placement.ruler,
+            self.rulers,
+            self.implied,
+            {r: wording(t) for r, t in titles.items()},
+            wording(x_title),
+        )
+        box = Box.around([plot.box, *(part.box for part in (*self.claimed, *self.marks.shapes))])
+        parts: set[Text | Shape] = {*self.claimed, *self.marks.shapes, *self.marks.guides}
+        return Reading(chart.kind, plot.box, box, em, self.pixel, chart, self.traces, doubts, parts)
+
+    def _take_values(self, placement: Placement) -> list[Printed]:
+        """Returns the printed values that contradict their marks."""
+        self._measure()
+        for datum in self.data:
+            datum.printed = datum.label = None
+        unseen: list[Datum] = []
+        if self.pixel and self.marks.bars and not placement.ruler:
+            if self.legend and all(trace.mark == "bar" and trace.name for trace in self.traces):
+                order = [entry.name for entry in self.legend.entries]
+                self.traces += [Trace("bar", entry.look, [], entry.name) for entry in self.unmatched if entry.patch]
+                self.traces.sort(key=lambda trace: order.index(trace.name) if trace.name in order else len(order))
+            scale = self.rulers[0].scale if self.rulers else self.implied
+            unseen = add_unseen_bars(self.traces, self.marks.bars, placement.labels, scale, self.pixel)
+            widen_hidden_edges(self.traces, self.free, self.dim, self.pixel)
+        conflicts = adopt_printed(nearby_numbers(self.data, self.free, self.dim, self.decimal))
+        unclaimed = {
+            datum for datum in unseen if not datum.printed
+        }  # a bar too small to see counts only where its value is printed
+        for trace in self.traces:
+            trace.data = [datum for datum in trace.data if datum not in unclaimed]
+        self.traces = [trace for trace in self.traces if trace.data]
+        self.unmatched = [entry for entry in self.unmatched if all(entry.name != trace.name for trace in self.traces)]
+        return [conflict for conflict in conflicts if conflict.datum not in unclaimed]
+
+    def _measure(self) -> None:
+        em, bars = self.plot.em, self.marks.bars
+        for trace in self.traces:
+            ruler = trace.ruler or next(iter(self.rulers), None)
+            error = position_error(ruler, em, self.pixel)
+            baseline = bars.baseline if bars and trace.mark in ("bar", "histogram") else None
+            if ruler is not None:
+                at_zero = (
+                    baseline is not None
+                    and ruler.scale.kind == "linear"
+                    and abs(baseline - ruler.scale.origin) < 0.8 * em
+                )
+                surer = at_zero and not (self.pixel and ruler.snapped)
+                measure(trace, ruler.scale, error, baseline if surer else None, ruler.mirrored)
+            elif self.implied is not None and baseline is not None:
+                measure_lengths(trace, self.implied, max(error, _IMPLIED_ERROR * em), baseline)
+            elif self.implied is not None:
+                measure(trace, self.implied, max(error, _IMPLIED_ERROR * em), None)

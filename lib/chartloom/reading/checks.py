@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator, Sequence
 from chartloom.chart.numbers import format_number, round_to
 from chartloom.reading.doubts import GRAVE, REAL, SLIGHT, Doubt, quoted
 from chartloom.reading.geometry import length
-from chartloom.reading.layout.legends import LegendEntry
-from chartloom.reading.layout.plots import Plot
-from chartloom.reading.layout.rulers import Ruler, tick_value
+from chartloom.reading.layout.keys import LegendEntry
+from chartloom.reading.layout.plot import Plot
+from chartloom.reading.layout.ruler import Ruler, tick_value
 from chartloom.reading.looks import MATCH, SAME, Look
 from chartloom.reading.marks.inventory import Marks
 from chartloom.reading.marks.traces import Trace
@@ -18,7 +18,7 @@ from chartloom.reading.reading import Reading
 from chartloom.reading.values import Printed
 from chartloom.scene import Box, Line, Scene, Shape, Text
 
-_COARSEST = 0.012  # of the largest value: the error beyond which measuring is not good enough
+_COARSEST = 0.01  # of the largest value: the error beyond which measuring is not good enough
 
 
 def unreadable(plot: Plot, marks: Marks, pixel: float, reason: str) -> Reading | None:
@@ -37,8 +37,19 @@ def unreadable(plot: Plot, marks: Marks, pixel: float, reason: str) -> Reading |
 def has_unread_legend(scene: Scene, plot: Plot, marks: Marks, taken: Collection[Text | Shape]) -> bool:
     """Whether swatches in the colours of several series lie about unclaimed."""
     zone, own = plot.box.grown(12 * plot.em), {*marks.shapes, *marks.guides}
-    swatches = [Look(s.paint) for s in scene.shapes if s not in own and s not in taken and s.paint.fill and zone.contains(s.box) and 0.4 * plot.em < s.box.height < 1.6 * plot.em]
-    return sum(any(look.distance(trace.look) < SAME for look in swatches) for trace in marks.traces[:20] if not trace.name) > 1
+    swatches = [
+        Look(s.paint)
+        for s in scene.shapes
+        if s not in own
+        and s not in taken
+        and s.paint.fill
+        and zone.contains(s.box)
+        and 0.4 * plot.em < s.box.height < 1.6 * plot.em
+    ]
+    return (
+        sum(any(look.distance(trace.look) < SAME for look in swatches) for trace in marks.traces[:20] if not trace.name)
+        > 1
+    )
 
 
 def all_doubts(
@@ -46,17 +57,16 @@ def all_doubts(
     marks: Marks,
     traces: Sequence[Trace],
     rulers: Sequence[Ruler],
-    x_ruler: Ruler | None,
     unmatched: Sequence[LegendEntry],
     conflicts: Sequence[Printed],
     has_legend: bool,
     pixel: float,
 ) -> list[Doubt]:
     return [
-        *(doubt for ruler in (*rulers, *filter(None, [x_ruler])) for doubt in _axis_doubts(ruler, traces, pixel)),
+        *(doubt for ruler in rulers for doubt in _axis_doubts(ruler, traces, pixel)),
         *_legend_doubts(traces, unmatched, marks.guides, has_legend),
         *_label_doubts(conflicts, traces),
-        *_mark_doubts(traces, marks, plot, x_ruler, pixel),
+        *_mark_doubts(traces, marks, plot, pixel),
         *_leftover_doubts(marks.unexplained, plot),
     ]
 
@@ -68,29 +78,42 @@ def _axis_doubts(ruler: Ruler, traces: Sequence[Trace], pixel: float) -> Iterato
     off = [
         text.content
         for text in ruler.strays
-        if (value := tick_value(text, ruler.decimal)) is not None and abs(ruler.scale.position_of(value) - text.box.mid(ruler.dim)) > ruler.em + text.box.size(ruler.dim) / 2
+        if (value := tick_value(text, ruler.decimal)) is not None
+        and abs(ruler.scale.position_of(value) - text.box.mid(ruler.dim)) > ruler.em + text.box.size(ruler.dim) / 2
     ]
     if off and not confirmed:
         outvoted = pixel and len(ruler.ticks) >= 4 * len(off)
-        yield Doubt(SLIGHT if outvoted else GRAVE, f"{quoted(off)} on the {name} axis does not fit its scale: the axis may be broken")
+        yield Doubt(
+            SLIGHT if outvoted else GRAVE,
+            f"{quoted(off)} on the {name} axis does not fit its scale: the axis may be broken",
+        )
     if len(ruler.ticks) < 3 and not confirmed:
         yield Doubt(REAL if pixel else SLIGHT, f"the {name} axis has only two labels, so its scale is unchecked")
     if ruler.mirrored and pixel and not confirmed:
         yield Doubt(REAL, f"the {name} axis counts up on both sides of zero: check the signs")
 
 
-def _legend_doubts(traces: Sequence[Trace], unmatched: Sequence[LegendEntry], guides: Sequence[Shape], has_legend: bool) -> Iterator[Doubt]:
+def _legend_doubts(
+    traces: Sequence[Trace], unmatched: Sequence[LegendEntry], guides: Sequence[Shape], has_legend: bool
+) -> Iterator[Doubt]:
     looks = {Look(shape.paint, stroked=isinstance(shape, Line)) for shape in guides}
     absent = [entry.name for entry in unmatched if all(look.distance(entry.look) > MATCH / 4 for look in looks)]
     if absent:
         yield Doubt(GRAVE, f"no series was found for the legend entry {quoted(absent)}")
     unnamed = [trace for trace in traces if not trace.name]
     if unnamed and len(traces) > 1:
-        yield Doubt(REAL, f"{len(unnamed)} of {len(traces)} series {'are not in the legend' if has_legend else 'have no name'}")
+        yield Doubt(
+            REAL, f"{len(unnamed)} of {len(traces)} series {'are not in the legend' if has_legend else 'have no name'}"
+        )
     names = [trace.name for trace in traces if trace.name]
     if len(set(names)) < len(names):
         yield Doubt(REAL, "two series have the same name")
-    twins = [a.name for i, a in enumerate(traces) for b in traces[:i] if a.mark == b.mark and a.name and a.look.distance(b.look) < 3]
+    twins = [
+        a.name
+        for i, a in enumerate(traces)
+        for b in traces[:i]
+        if a.mark == b.mark and a.name and a.look.distance(b.look) < 3
+    ]
     if twins and has_legend:
         yield Doubt(REAL, f"{quoted(twins)} looks like another series, so they may be swapped")
 
@@ -100,7 +123,9 @@ def _label_doubts(conflicts: Sequence[Printed], traces: Sequence[Trace]) -> Iter
     for trace in traces:
         for datum in trace.data if trace.stacked else ():
             totals[datum.x] += datum.value  # type: ignore[assignment]
-    wrong = [p for p in conflicts if abs(totals[p.datum.x] - p.number.value) > 0.02 * abs(p.number.value) + p.number.step]
+    wrong = [
+        p for p in conflicts if abs(totals[p.datum.x] - p.number.value) > 0.02 * abs(p.number.value) + p.number.step
+    ]
     if wrong:
         first = wrong[0]
         measured = format_number(round_to(first.datum.measured, first.datum.error))
@@ -108,10 +133,13 @@ def _label_doubts(conflicts: Sequence[Printed], traces: Sequence[Trace]) -> Iter
         agreeing = sum(datum.printed is not None for trace in traces for datum in trace.data)
         # A misread label among many that agree leaves the measured value standing.
         slip = all(p.text.confidence < 1 for p in wrong) and agreeing >= 3 * len(wrong)
-        yield Doubt(SLIGHT if slip else REAL, f"the label {quoted([first.text.content])} is on a mark that measures {measured}{more}")
+        yield Doubt(
+            SLIGHT if slip else REAL,
+            f"the label {quoted([first.text.content])} is on a mark that measures {measured}{more}",
+        )
 
 
-def _mark_doubts(traces: Sequence[Trace], marks: Marks, plot: Plot, x_ruler: Ruler | None, pixel: float) -> Iterator[Doubt]:
+def _mark_doubts(traces: Sequence[Trace], marks: Marks, plot: Plot, pixel: float) -> Iterator[Doubt]:
     data = [datum for trace in traces for datum in trace.data]
     if marks.bars and any(bar.floating for bar in marks.bars.bars):
         yield Doubt(REAL, "some bars rest on nothing: their lengths are given")
@@ -120,8 +148,12 @@ def _mark_doubts(traces: Sequence[Trace], marks: Marks, plot: Plot, x_ruler: Rul
         yield Doubt(REAL, "the chart is too small to measure within 1% of its largest value")
     if hidden := [datum.x or "" for datum in data if datum.guessed and not datum.printed]:
         yield Doubt(REAL, f"a line is hidden at {quoted(hidden)}, so its value there is interpolated")
-    if pixel and x_ruler is None:
-        counts = [len(trace.data) for trace in traces if trace.mark in ("bar", "line")]
+    if pixel:
+        counts = [
+            len(trace.data)
+            for trace in traces
+            if trace.mark == "bar" or trace.gridded or (trace.mark == "line" and len(trace.data) < 30)
+        ]
         if counts and min(counts) < max(counts) and sum(counts) != len({datum.x for datum in data}):
             yield Doubt(REAL, "some series have fewer marks than others: small or hidden ones may be missing")
 
@@ -135,6 +167,7 @@ def _leftover_doubts(shapes: Sequence[Shape], plot: Plot) -> Iterator[Doubt]:
     if total > 1.5 * plot.em:
         box = max(sizes, key=lambda pair: pair[0])[1].box
         across, down = ((box.mid(dim) - plot.box.low(dim)) / plot.box.size(dim) for dim in (0, 1))
-        where = f"{('upper', 'middle', 'lower')[min(max(int(3 * down), 0), 2)]} {('left', 'centre', 'right')[min(max(int(3 * across), 0), 2)]}"
+        row, column = (min(max(int(3 * share), 0), 2) for share in (down, across))
+        where = f"{('upper', 'middle', 'lower')[row]} {('left', 'centre', 'right')[column]}"
         weight = GRAVE if total > plot.box.width else REAL if total > 4 * plot.em else SLIGHT
         yield Doubt(weight, f"ink in the {where} of the plot belongs to no series")

@@ -8,9 +8,10 @@ from statistics import median
 
 from chartloom.reading.cartesian import read_plot
 from chartloom.reading.layout.bare_plots import find_bare_plots
+from chartloom.reading.layout.label_runs import find_rulers
 from chartloom.reading.layout.legends import Legend, choose_legends, is_unmistakable, legend_candidates
-from chartloom.reading.layout.plots import Plot, find_plots
-from chartloom.reading.layout.rulers import find_rulers
+from chartloom.reading.layout.panels import find_plots
+from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.rules import find_rules
 from chartloom.reading.layout.titles import chart_title, find_caption, wording
 from chartloom.reading.marks.ribbons import with_ribbons_as_lines
@@ -48,10 +49,16 @@ def decode(scene: Scene) -> list[Reading]:
             taken.update(reading.parts)
 
     def consider(plot: Plot) -> None:
-        if not any(_overlaps(plot.box, reading.plot) for reading in readings) and not any(t.text in taken for r in plot.rulers if r not in plot.borrowed for t in r.ticks):
+        if not any(_overlaps(plot.box, reading.plot) for reading in readings) and not any(
+            t.text in taken for r in plot.rulers if r not in plot.borrowed for t in r.ticks
+        ):
             rivals = [area for area in areas if not _overlaps(area, plot.box)] + [reading.plot for reading in readings]
             near = _near(legends, plot.box)
-            own = [legend for legend in near if all(legend.box.distance(plot.box) <= legend.box.distance(rival) for rival in rivals)]
+            own = [
+                legend
+                for legend in near
+                if all(legend.box.distance(plot.box) <= legend.box.distance(rival) for rival in rivals)
+            ]
             accept(read_plot(scene, plot, near, own, taken), plot)
 
     for pie in pies:
@@ -66,12 +73,17 @@ def decode(scene: Scene) -> list[Reading]:
     for reading in readings:
         reading.box = reading.box.grown(0.6 * reading.em)
         reading.scene = scene.within(reading.box)
-    return sorted(readings, key=lambda reading: (round(reading.plot.mid(1) / reading.plot.height * 2), reading.plot.left))
+    return sorted(
+        readings, key=lambda reading: (round(reading.plot.mid(1) / reading.plot.height * 2), reading.plot.left)
+    )
 
 
 def _near(legends: Sequence[Legend], plot: Box) -> list[Legend]:
     reach = 2.5 * max(plot.width, plot.height)
-    return sorted((legend for legend in legends if legend.box.distance(plot) <= reach), key=lambda legend: legend.box.distance(plot))
+    return sorted(
+        (legend for legend in legends if legend.box.distance(plot) <= reach),
+        key=lambda legend: legend.box.distance(plot),
+    )
 
 
 def _overlaps(first: Box, second: Box) -> bool:
@@ -86,13 +98,16 @@ def _is_table(reading: Reading, plot: Plot | None, scene: Scene) -> bool:
     data = [datum for trace in reading.traces for datum in trace.data]
     printed = sum(datum.printed is not None for datum in data)
     if not plot.rulers:
-        return printed < max(3, 0.6 * len(data)) and printed < len(data) or len(loose) > 2 * printed + 4
+        return (printed < max(3, 0.6 * len(data)) and printed < len(data)) or len(loose) > 2 * printed + 4
     if printed >= max(3, 0.6 * len(data)) and len(loose) < printed:
         return False
     if not any(ruler.snapped or ruler.is_regular for ruler in plot.rulers):
         return True
     ruler = plot.rulers[0]
-    rows = [sum(abs(text.box.mid(ruler.dim) - tick.text.box.mid(ruler.dim)) < 0.25 * ruler.em for text in loose) for tick in ruler.ticks]
+    rows = [
+        sum(abs(text.box.mid(ruler.dim) - tick.text.box.mid(ruler.dim)) < 0.25 * ruler.em for text in loose)
+        for tick in ruler.ticks
+    ]
     if not ruler.snapped and sum(map(bool, rows)) > 0.7 * len(rows) and sum(rows) > 0.5 * len(loose):
         return True
     wordy = sum(text.box.area for text in loose if text.angle % 90 == 0) / (reading.plot.area or 1)

@@ -24,7 +24,9 @@ def read_picture(pixels: Pixels) -> list[FoundChart]:
     return [_found(reading, Box(0, 0, pixels.shape[1], pixels.shape[0])) for reading in measure_picture(pixels)]
 
 
-def read_page(scene: Scene, bitmaps: Sequence[tuple[Box, float]], render: Callable[[Box, float], Pixels]) -> list[FoundChart]:
+def read_page(
+    scene: Scene, bitmaps: Sequence[tuple[Box, float]], render: Callable[[Box, float], Pixels]
+) -> list[FoundChart]:
     """`bitmaps` are where the page holds pictures, each with its pixels per scene unit; `render` draws part of it."""
     scene = letter_outlines(scene)
     if not bitmaps:
@@ -34,7 +36,11 @@ def read_page(scene: Scene, bitmaps: Sequence[tuple[Box, float]], render: Callab
     drawn = decode(with_bitmap_marks(scene, bitmaps, render))
     readings = [*drawn, *read_bitmaps(scene, bitmaps, render, [reading for reading in drawn if reading.chart])]
     traced = [reading.box for reading in readings if reading.pixel]
-    return [_found(r, scene.box) for r in readings if r.chart or r.pixel or not any(box.shared_area(r.plot) for box in traced)]
+    return [
+        _found(r, scene.box)
+        for r in readings
+        if r.chart or r.pixel or not any(box.shared_area(r.plot) for box in traced)
+    ]
 
 
 def _found(reading: Reading, page: Box) -> FoundChart:

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from math import dist
 
 import numpy as np
 
 from chartloom.chart.numbers import parse_number
 from chartloom.reading.geometry import distances_to_path
-from chartloom.reading.grouping import alike, chains, cheapest_pairs
-from chartloom.reading.layout.legends import LegendEntry
+from chartloom.reading.grouping import alike, cheapest_pairs
+from chartloom.reading.layout.keys import LegendEntry
 from chartloom.reading.looks import MATCH, SAME, Look, is_grey, shown, tint_distance
 from chartloom.reading.marks.bars import Bars
 from chartloom.reading.marks.traces import Datum, Trace
@@ -51,16 +50,25 @@ def key_distance(trace: Trace, entry: LegendEntry) -> float:
     return distance + _WRONG_KEY * entry.look.stroked * (trace.mark != "scatter" or not entry.look.form)
 
 
-def name_from_legend(traces: Sequence[Trace], entries: Sequence[LegendEntry], pixel: float) -> tuple[list[Trace], list[LegendEntry]]:
+def name_from_legend(
+    traces: Sequence[Trace], entries: Sequence[LegendEntry], pixel: float
+) -> tuple[list[Trace], list[LegendEntry]]:
     """The series in the legend's order, and the entries that found none."""
     limit = MATCH if pixel else MATCH / 1.5
     costs = {(i, j): key_distance(trace, entry) for i, trace in enumerate(traces) for j, entry in enumerate(entries)}
     # Of two equally good matches, a longer series is the likelier, and keys follow the painting order.
-    ranked = [(cost + 4 / (1 + _size(traces[i])) + 1e-3 * (i + j), i, j) for (i, j), cost in costs.items() if cost <= limit]
+    ranked = [
+        (cost + 4 / (1 + _size(traces[i])) + 1e-3 * (i + j), i, j) for (i, j), cost in costs.items() if cost <= limit
+    ]
     owners = dict(_best_pairs(ranked, limit) if pixel and len(ranked) > 1 else cheapest_pairs(ranked))
     for cost, i, j in sorted(ranked):  # several shades of one series
         kin = [traces[k].mark for k, entry in owners.items() if entry == j]
-        if i not in owners and traces[i].mark in kin and traces[i].mark in ("bar", "scatter") and cost <= (limit if pixel else SAME):
+        if (
+            i not in owners
+            and traces[i].mark in kin
+            and traces[i].mark in ("bar", "scatter")
+            and cost <= (limit if pixel else SAME)
+        ):
             owners[i] = j
     for i, j in owners.items():
         if traces[i].edge and entries[j].look.stroked:  # the lines are the data, and the shading between them is not
@@ -83,7 +91,9 @@ def _best_pairs(costs: Sequence[tuple[float, int, int]], limit: float) -> list[t
     gains = np.zeros((max(i for _, i, _ in costs) + 1, max(j for _, _, j in costs) + 1))
     for cost, i, j in costs:
         gains[i, j] = (limit + 10) ** 2 - cost**2
-    return [(int(i), int(j)) for i, j in zip(*linear_sum_assignment(gains, maximize=True), strict=True) if gains[i, j] > 0]
+    return [
+        (int(i), int(j)) for i, j in zip(*linear_sum_assignment(gains, maximize=True), strict=True) if gains[i, j] > 0
+    ]
 
 
 def _size(trace: Trace) -> int:
@@ -119,9 +129,16 @@ def text_blocks(texts: Sequence[Text], ragged: bool = False) -> list[list[Text]]
     for text in sorted(texts, key=lambda text: text.box.top):
         for block in blocks:
             last = block[-1]
-            lined_up = min(abs(edge(text.box, 0) - edge(last.box, 0)) for edge in (Box.low, Box.mid, Box.high)) < 0.6 * last.size
+            lined_up = (
+                min(abs(edge(text.box, 0) - edge(last.box, 0)) for edge in (Box.low, Box.mid, Box.high))
+                < 0.6 * last.size
+            )
             close = 0.5 < (text.box.mid(1) - last.box.mid(1)) / max(last.size, text.size) < 1.5
-            if close and (text.box.overlap(last.box, 0) > 0 if ragged else lined_up and tint_distance(text.color, last.color) < MATCH):
+            if close and (
+                text.box.overlap(last.box, 0) > 0
+                if ragged
+                else lined_up and tint_distance(text.color, last.color) < MATCH
+            ):
                 block.append(text)
                 break
         else:
@@ -133,7 +150,11 @@ def name_from_labels(traces: Sequence[Trace], texts: Sequence[Text], box: Box, e
     """Name series from words at the ends of lines, along them in their colour, or over stacked bars."""
     unnamed = [trace for trace in traces if not trace.name]
     zone = box.grown(12 * em, 4 * em)
-    words = [t for t in texts if zone.holds(*t.box.center) and abs(t.angle) < 45 and (parse_number(t.content) is None or _is_year(t))]
+    words = [
+        t
+        for t in texts
+        if zone.holds(*t.box.center) and abs(t.angle) < 45 and (parse_number(t.content) is None or _is_year(t))
+    ]
     if len(words) > 200 or not unnamed or (len(unnamed) == 1 and unnamed[0].mark != "line"):
         return []
     best: tuple[list[list[Text]], list[tuple[int, int]]] = ([], [])
@@ -167,7 +188,9 @@ def _label_cost(trace: Trace, block: list[Text], plot: Box, em: float, dim: int,
         return None
     if trace.mark in ("line", "area") and trace.path is not None:
         end = trace.path[trace.path[:, 0].argmax()]
-        at_end = box.distance(Box.at(*end)) / em + abs(box.mid(1) - end[1]) / em if box.right > end[0] - 2 * em else np.inf
+        at_end = (
+            box.distance(Box.at(*end)) / em + abs(box.mid(1) - end[1]) / em if box.right > end[0] - 2 * em else np.inf
+        )
         rim = np.array([(x, y) for x in (box.left, box.mid(0), box.right) for y in (box.top, box.bottom)])
         beside = float(distances_to_path(rim, trace.path).min()) / em if plot.grown(em).holds(*box.center) else np.inf
         if trace.mark == "area":
@@ -180,6 +203,11 @@ def _label_cost(trace: Trace, block: list[Text], plot: Box, em: float, dim: int,
         # Horizontal stacks are headed above their first row, and vertical ones named beside their last column.
         outer = (max if dim else min)(trace.data, key=lambda datum: datum.place).box
         gap = box.left - outer.right if dim else outer.top - box.bottom
-        if -0.2 * em <= gap <= 3 * em and box.overlap(outer, dim) > -em and box.size(dim) < 1.1 * plot.size(dim) and len(block) < 4:
+        if (
+            -0.2 * em <= gap <= 3 * em
+            and box.overlap(outer, dim) > -em
+            and box.size(dim) < 1.1 * plot.size(dim)
+            and len(block) < 4
+        ):
             return abs(box.mid(dim) - outer.mid(dim)) / em / 3 + gap / em - 3 * tinted
     return None

@@ -10,7 +10,8 @@ import numpy as np
 
 from chartloom.reading.decode import decode
 from chartloom.reading.ocr.detector import Image
-from chartloom.reading.ocr.texts import Word, find_text
+from chartloom.reading.ocr.texts import find_text
+from chartloom.reading.ocr.words import Word
 from chartloom.reading.pixels.scans import prepare
 from chartloom.reading.pixels.tracing import trace
 from chartloom.reading.reading import Reading
@@ -51,7 +52,10 @@ def moved(reading: Reading, affine: Image) -> Reading:
 
     chart = reading.chart
     if chart is not None:
-        series = [replace(s, points=tuple(replace(p, at=place(*p.at) if p.at else None) for p in s.points)) for s in chart.series]
+        series = [
+            replace(s, points=tuple(replace(p, at=place(*p.at) if p.at else None) for p in s.points))
+            for s in chart.series
+        ]
         chart = replace(chart, series=tuple(series))
     left, top, right, bottom = reading.box
     box: Box = bounds(np.array([place(x, y) for x in (left, right) for y in (top, bottom)]))

@@ -8,7 +8,7 @@ from math import floor, log10
 import numpy as np
 
 from chartloom.chart.numbers import round_to
-from chartloom.reading.layout.rulers import Ruler
+from chartloom.reading.layout.ruler import Ruler
 
 _VECTOR_ERROR = 0.004  # text heights: files round their coordinates
 _UNSNAPPED_ERROR = 0.08  # text heights: the middle of a label only approximates its tick
@@ -37,10 +37,12 @@ def tidy(values: Sequence[float], errors: Sequence[float], drift: float = 0.0) -
     for power in range(finest + 4, finest, -1):
         grid = 10.0**power
         off = measured - (measured / grid).round() * grid
-        shared = float(np.median(off)) if len(off) > 2 and abs(np.median(off)) <= min(drift * slack.min(), grid / 20) else 0.0
+        shared = (
+            float(np.median(off))
+            if len(off) > 2 and abs(np.median(off)) <= min(drift * slack.min(), grid / 20)
+            else 0.0
+        )
         chance = float(np.log10(np.minimum(2 * slack / grid, 1))[int(bool(shared)) : 200].sum())
         if (np.abs(off - shared) <= slack).all() and chance < log10(_COINCIDENCE) and np.ptp(measured) >= grid / 2:
             return [round(value, -power) + 0.0 for value in values]
     return [round_to(value, error) for value, error in zip(values, errors, strict=True)]
-
-

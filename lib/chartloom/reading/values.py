@@ -13,7 +13,7 @@ from chartloom.chart.numbers import DecimalMark, Number, parse_number
 from chartloom.reading.grouping import BoxIndex, cheapest_pairs
 from chartloom.reading.layout.scales import Scale, fit_scale
 from chartloom.reading.marks.traces import Datum, Trace
-from chartloom.scene import Box, Text
+from chartloom.scene import Text
 
 _LABEL_REACH = 2.2  # text heights between a mark and its label
 AGREEMENT = 3.0  # errors by which a label may differ from its mark
@@ -63,8 +63,13 @@ def nearby_numbers(data: Sequence[Datum], texts: Sequence[Text], dim: int, decim
             if away > _LABEL_REACH * em + _whisker(datum):
                 continue
             # Among the segments of a stack, a label belongs to the one whose middle or end it marks.
-            off = min(abs(text.box.mid(dim) - datum.box.mid(dim)), text.box.distance(datum.box.spanning(dim, datum.end, datum.end)) + 0.3 * em)
-            found += [Printed(datum, text, number, (away + 0.5 * aside + 0.2 * min(off, 3 * em)) / em) for number in numbers]
+            off = min(
+                abs(text.box.mid(dim) - datum.box.mid(dim)),
+                text.box.distance(datum.box.spanning(dim, datum.end, datum.end)) + 0.3 * em,
+            )
+            found += [
+                Printed(datum, text, number, (away + 0.5 * aside + 0.2 * min(off, 3 * em)) / em) for number in numbers
+            ]
     return found
 
 
@@ -73,11 +78,7 @@ def _whisker(datum: Datum) -> float:
 
 
 def agrees(number: Number, datum: Datum) -> bool:
-    return abs(number.value - datum.measured) <= AGREEMENT * datum.error + 0.51 * _rounding(number)
-
-
-def _rounding(number: Number) -> float:
-    return number.step
+    return abs(number.value - datum.measured) <= AGREEMENT * datum.error + 0.51 * number.step
 
 
 def adopt_printed(candidates: Sequence[Printed]) -> list[Printed]:
@@ -90,7 +91,10 @@ def adopt_printed(candidates: Sequence[Printed]) -> list[Printed]:
         for penalty, number in _readings(printed, factor):
             if agrees(number, printed.datum):
                 off = abs(number.value - printed.datum.measured) / (AGREEMENT * printed.datum.error + number.step)
-                key, option = (data[printed.datum], texts[printed.text]), (printed.distance + penalty + 0.5 * off, number)
+                key, option = (
+                    (data[printed.datum], texts[printed.text]),
+                    (printed.distance + penalty + 0.5 * off, number),
+                )
                 best[key] = min(best.get(key, option), option)
     marks, labels = list(data), list(texts)
     for i, j in cheapest_pairs((cost, i, j) for (i, j), (cost, _) in best.items()):
@@ -107,7 +111,9 @@ def _common_factor(candidates: Sequence[Printed]) -> float:
         factor
         for printed in candidates
         for factor in (1, 1e3, 1e6, 1e9, 1e-2)
-        if printed.number.value and abs(printed.datum.measured) > 8 * printed.datum.error and agrees(_times(printed.number, factor), printed.datum)
+        if printed.number.value
+        and abs(printed.datum.measured) > 8 * printed.datum.error
+        and agrees(_times(printed.number, factor), printed.datum)
     )
     factor, count = votes.most_common(1)[0] if votes else (1, 0)
     return factor if count > max(1, 2 * votes[1]) else 1
@@ -121,7 +127,7 @@ def _readings(printed: Printed, factor: float) -> Iterator[tuple[float, Number]]
     """The label as read, and then as it would be but for a slip that the geometry can put right."""
     number = _times(printed.number, factor)
     yield 0.0, number
-    if number.value > 0 > printed.datum.measured:
+    if number.value > 0 and printed.datum.measured < -2 * AGREEMENT * printed.datum.error:
         yield 0.3, _times(number, -1)
     if printed.text.confidence < 1 and abs(printed.datum.measured) > AGREEMENT * printed.datum.error:
         for power in (0.1, 0.01, 0.001) if number.step >= 1 else (1000,) if number.step == 0.001 else ():
@@ -136,21 +142,37 @@ def implied_scale(candidates: Sequence[Printed], baseline: float | None, dim: in
 
     samples = [(p.number.value if baseline is None else abs(p.number.value), extent(p.datum), p) for p in candidates]
     near = sorted(samples, key=lambda sample: sample[2].distance)[:24]
-    guesses = [fit_scale("linear", [a[0], b[0]], [a[1], b[1]]) for a, b in combinations(near, 2) if a[2].datum is not b[2].datum]
+    guesses = [
+        fit_scale("linear", [a[0], b[0]], [a[1], b[1]])
+        for a, b in combinations(near, 2)
+        if a[2].datum is not b[2].datum
+    ]
     if baseline is not None:
-        guesses = [fit_scale("linear", [0, value], [0, size]) for value, size, _ in near] + [g for g in guesses if g and g.slope > 0 > g.origin]
+        guesses = [fit_scale("linear", [0, value], [0, size]) for value, size, _ in near] + [
+            g for g in guesses if g and g.slope > 0 > g.origin
+        ]
     else:
         guesses = [guess for guess in guesses if guess and (guess.slope < 0) == bool(dim)]
 
     def inliers(scale: Scale) -> list[tuple[float, float, Printed]]:
-        fitting = [s for s in samples if abs(scale.position_of(s[0]) - s[1]) <= slack + 0.5 * abs(scale.slope) * s[2].number.step]
+        fitting = [
+            s
+            for s in samples
+            if abs(scale.position_of(s[0]) - s[1]) <= slack + 0.5 * abs(scale.slope) * s[2].number.step
+        ]
         return list({s[2].text: s for s in {s[2].datum: s for s in fitting}.values()}.values())
 
-    best = max((g for g in guesses if g), key=lambda g: len(inliers(g)) - 1.5 * (baseline is not None and abs(g.origin) > 1e-6), default=None)
+    best = max(
+        (g for g in guesses if g),
+        key=lambda g: len(inliers(g)) - 1.5 * (baseline is not None and abs(g.origin) > 1e-6),
+        default=None,
+    )
     support = inliers(best) if best else []
     through_zero = best is not None and baseline is not None and abs(best.origin) <= 1e-6
     labelled = len({printed.datum for printed in candidates})
-    if len({value for value, _, _ in support}) < (2 if through_zero else 3) or len(support) < 0.5 * min(labelled, len({p.text for p in candidates})):
+    if len({value for value, _, _ in support}) < (2 if through_zero else 3) or len(support) < 0.5 * min(
+        labelled, len({p.text for p in candidates})
+    ):
         return None
     values, sizes = [s[0] for s in support], [s[1] for s in support]
     if through_zero:
@@ -163,11 +185,3 @@ def measure_lengths(trace: Trace, scale: Scale, error: float, baseline: float) -
     for datum in trace.data:
         size = abs(datum.end - (baseline if datum.start is None else datum.start))
         datum.measured, datum.error = scale.value_at(size), scale.worth(size, error)
-
-
-def stack_totals(traces: Sequence[Trace]) -> dict[str | None, float]:
-    totals: Counter[str | None] = Counter()
-    for trace in traces:
-        for datum in trace.data if trace.stacked else ():
-            totals[datum.x] += datum.value  # type: ignore[assignment]
-    return dict(totals)

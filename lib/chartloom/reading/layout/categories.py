@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
-from math import radians, sin, tan
+from math import radians, sin
 from statistics import median
 from typing import NamedTuple
 
@@ -26,7 +27,9 @@ class Label(NamedTuple):
         return Box.around(part.box for part in self.parts)
 
 
-def find_labels(texts: Sequence[Text], box: Box, dim: int, em: float, places: Sequence[float], period: float) -> list[Label]:
+def find_labels(
+    texts: Sequence[Text], box: Box, dim: int, em: float, places: Sequence[float], period: float
+) -> list[Label]:
     """The labels beside `box` that run along `dim`. `places` are where the marks are, `period` apart."""
     options = []
     for side in (1, -1) if dim == 0 else (-1, 1):
@@ -49,7 +52,11 @@ def _row(texts: Sequence[Text], box: Box, em: float, side: int) -> list[Text]:
         text
         for text in texts
         if -0.45 * em <= gap(text) <= _NEAREST * em
-        and (text.box.overlap(box, 0) > -0.5 * em if _slanted(text) else box.left - em <= text.box.mid(0) <= box.right + em)
+        and (
+            text.box.overlap(box, 0) > -0.5 * em
+            if _slanted(text)
+            else box.left - em <= text.box.mid(0) <= box.right + em
+        )
     ]
     if not near:
         return []
@@ -65,7 +72,13 @@ def _column(texts: Sequence[Text], box: Box, em: float, side: int) -> list[Text]
     def gap(text: Text) -> float:
         return text.box.left - box.right if side > 0 else box.left - text.box.right
 
-    beside = [text for text in texts if gap(text) >= -0.45 * em and box.top - 0.7 * em <= text.box.mid(1) <= box.bottom + 0.7 * em and gap(text) < 25 * em]
+    beside = [
+        text
+        for text in texts
+        if gap(text) >= -0.45 * em
+        and box.top - 0.7 * em <= text.box.mid(1) <= box.bottom + 0.7 * em
+        and gap(text) < 25 * em
+    ]
     beside = [text for text in beside if abs(abs(text.angle) - 90) > 8] or beside
     columns = [
         column
@@ -78,33 +91,45 @@ def _column(texts: Sequence[Text], box: Box, em: float, side: int) -> list[Text]
     nearest = min(min(map(gap, column)) for column in columns if len(column) > 1 or all(len(c) == 1 for c in columns))
     column = max((c for c in columns if min(map(gap, c)) <= nearest + 1.5 * em), key=len)
     bounds = Box.around(text.box for text in column)
-    return [t for t in beside if t in column or (t.box.overlap(bounds, 0) > 0.6 * t.box.width and all(t.box.overlap(o.box, 1) < 0 for o in column))]
+    return [
+        t
+        for t in beside
+        if t in column
+        or (t.box.overlap(bounds, 0) > 0.6 * t.box.width and all(t.box.overlap(o.box, 1) < 0 for o in column))
+    ]
 
 
-def _labels(lines: list[Text], texts: Sequence[Text], box: Box, dim: int, side: int, places: Sequence[float], period: float) -> list[Label]:
+def _labels(
+    lines: list[Text], texts: Sequence[Text], box: Box, dim: int, side: int, places: Sequence[float], period: float
+) -> list[Label]:
     em = median(text.size for text in lines)
     if dim == 0 and not any(map(_slanted, lines)):
         parted = [piece for text in lines for piece in _parted(text, places, period)]
-        return sorted(_wrapped(parted, [text for text in texts if text not in lines], box, side, places, period), key=lambda label: label.at)
+        return sorted(
+            _wrapped(parted, [text for text in texts if text not in lines], box, side, places, period),
+            key=lambda label: label.at,
+        )
     anchors = min(anchorings(lines, dim, side), key=lambda anchors: _misfit(anchors, places, period))
     angle = median(abs(text.angle) for text in lines)
     pitch = _LINE_PITCH * em / (1 if dim else max(sin(radians(angle)), 0.3))
     labels = []
     for group in chains(lines, anchors.__getitem__, min(pitch, 0.62 * period)):
         for block in _within_period(group, anchors, places, period):
-            block.sort(key=lambda text: (anchors[text] * (-1 if dim == 0 and text.angle < 0 else 1)))
+            block.sort(key=lambda text: anchors[text] * (-1 if dim == 0 and text.angle < 0 else 1))
             middle = (anchors[block[0]] + anchors[block[-1]]) / 2
             labels.append(Label(_joined(block), middle, tuple(block)))
     return labels
 
 
-def _within_period(group: list[Text], anchors: dict[Text, float], places: Sequence[float], period: float) -> list[list[Text]]:
+def _within_period(
+    group: list[Text], anchors: dict[Text, float], places: Sequence[float], period: float
+) -> list[list[Text]]:
     """Long labels of neighbouring marks can leave no gap between them."""
     if anchors[group[-1]] - anchors[group[0]] < 0.9 * period or not places:
         return [group]
     blocks: dict[float, list[Text]] = {}
     for text in group:
-        blocks.setdefault(min(places, key=lambda place: abs(place - anchors[text])), []).append(text)  # noqa: B023
+        blocks.setdefault(min(places, key=lambda place: abs(place - anchors[text])), []).append(text)
     return list(blocks.values())
 
 
@@ -127,7 +152,7 @@ def anchorings(lines: list[Text], dim: int, side: int) -> list[dict[Text, float]
 
 def _misfit(anchors: dict[Text, float], places: Sequence[float], period: float) -> float:
     ordered = sorted(anchors.values())
-    steps = [b - a for a, b in zip(ordered, ordered[1:], strict=False)] or [0.0]
+    steps = [b - a for a, b in itertools.pairwise(ordered)] or [0.0]
     uneven = median(abs(step - median(steps)) for step in steps)
     if not places:
         return uneven
@@ -143,30 +168,44 @@ def _parted(text: Text, places: Sequence[float], period: float) -> list[Text]:
     if len(under) < 2 or box.width < 1.25 * period or (parse_number(content) and len(content) < 7):
         return [text]
     advance = box.width / len(content)
-    breaks = [i for i in range(1, len(content)) if content[i] == " " or (content[i].isupper() and not content[i - 1].isupper() and content[i - 1] != " ")]
+    breaks = [
+        i
+        for i in range(1, len(content))
+        if content[i] == " " or (content[i].isupper() and not content[i - 1].isupper() and content[i - 1] != " ")
+    ]
     if len(breaks) < len(under) - 1 and len(content) % len(under) == 0 and content.isdigit():
         breaks = list(range(0, len(content), len(content) // len(under)))[1:]
     pieces, start = [], 0
     for place in under[:-1]:
         # Each label is centred on its mark, so it ends as far after the mark as it began before it.
         wanted = 2 * (place - box.left) / advance - start
-        cut = min((i for i in breaks if i > start), key=lambda i: abs(i - wanted), default=None)  # noqa: B023
+        cut = min((i for i in breaks if i > start), key=lambda i: abs(i - wanted), default=None)
         if cut is None:
             return [text]
         pieces.append((start, cut))
         start = cut
     pieces.append((start, len(content)))
-    parts = [replace(text, content=content[a:b].strip(), box=box.spanning(0, box.left + a * advance, box.left + b * advance)) for a, b in pieces]
-    centred = all(part.content and part.box.width < 1.25 * period and abs(part.box.mid(0) - place) < 0.27 * period for part, place in zip(parts, under, strict=True))
+    parts = [
+        replace(text, content=content[a:b].strip(), box=box.spanning(0, box.left + a * advance, box.left + b * advance))
+        for a, b in pieces
+    ]
+    centred = all(
+        part.content and part.box.width < 1.25 * period and abs(part.box.mid(0) - place) < 0.27 * period
+        for part, place in zip(parts, under, strict=True)
+    )
     return parts if centred else [text]
 
 
-def _wrapped(heads: list[Text], texts: Sequence[Text], box: Box, side: int, places: Sequence[float], period: float) -> list[Label]:
+def _wrapped(
+    heads: list[Text], texts: Sequence[Text], box: Box, side: int, places: Sequence[float], period: float
+) -> list[Label]:
     blocks = [[head] for head in heads]
     bounds = Box.around(head.box for head in heads).grown(3 * heads[0].size, 8 * heads[0].size)
     nearby = [text for text in texts if bounds.contains(text.box) and not _slanted(text)]
-    for text in sorted((piece for text in nearby for piece in _parted(text, places, period)), key=lambda t: side * t.box.mid(1)):
-        block = min(blocks, key=lambda block: abs(block[0].box.mid(0) - text.box.mid(0)))  # noqa: B023
+    for text in sorted(
+        (piece for line in nearby for piece in _parted(line, places, period)), key=lambda t: side * t.box.mid(1)
+    ):
+        block = min(blocks, key=lambda block: abs(block[0].box.mid(0) - text.box.mid(0)))
         last, em = block[-1], block[0].size
         pitch = side * (text.box.mid(1) - last.box.mid(1)) / em
         centred = abs(text.box.mid(0) - block[0].box.mid(0)) < 0.7 * em
@@ -185,9 +224,13 @@ def labels_among_marks(texts: Sequence[Text], boxes: Sequence[Box], dim: int, em
     """Names printed in, beside or just above each bar, where the axis has none."""
     labels = []
     for box in boxes:
-        near = [t for t in texts if t.box.distance(box) < 1.5 * em and t.box.mid(dim) < box.high(dim) and parse_number(t.content) is None]
+        near = [
+            t
+            for t in texts
+            if t.box.distance(box) < 1.5 * em and t.box.mid(dim) < box.high(dim) and parse_number(t.content) is None
+        ]
         if not near:
             return []
-        text = min(near, key=lambda text: abs(text.box.mid(dim) - box.mid(dim)))  # noqa: B023
+        text = min(near, key=lambda text: abs(text.box.mid(dim) - box.mid(dim)))
         labels.append(Label(text.content, box.mid(dim), (text,)))
     return labels if len({label.parts[0] for label in labels}) == len(labels) else []

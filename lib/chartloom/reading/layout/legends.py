@@ -10,39 +10,16 @@ import numpy as np
 
 from chartloom.chart.numbers import parse_number
 from chartloom.reading.grouping import BoxIndex, linked
+from chartloom.reading.layout.keys import LegendEntry, entry_of
 from chartloom.reading.layout.rules import straight_dim
-from chartloom.reading.looks import SAME, Look, is_grey
-from chartloom.reading.marks.markers import find_markers
-from chartloom.scene import Box, Line, Paint, Rect, Scene, Shape, Text
+from chartloom.reading.looks import SAME, is_grey
+from chartloom.scene import Box, Line, Rect, Scene, Shape, Text
 
-# All in text heights.
-_KEY_GAP = 2.3
 _KEY_WIDTH = 7.0
 _KEY_HEIGHT = 2.7
 _ROW_PITCH = 3.6
 _COLUMN_GAP = 9.0
 _MOST_ENTRIES = 300
-
-
-@dataclass(frozen=True, eq=False)
-class LegendEntry:
-    texts: tuple[Text, ...]
-    shapes: tuple[Shape, ...]
-    look: Look
-    patch: bool  # its key is a filled swatch with no line
-    after: bool = False  # its key follows the name
-
-    @property
-    def name(self) -> str:
-        return " ".join(text.content for text in self.texts)
-
-    @property
-    def key(self) -> Box:
-        return Box.around(shape.box for shape in self.shapes)
-
-    @property
-    def box(self) -> Box:
-        return Box.around([self.key, *(text.box for text in self.texts)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +50,12 @@ def legend_candidates(scene: Scene) -> list[Legend]:
     shapes, others = BoxIndex([shape.box for shape in small]), BoxIndex([text.box for text in scene.texts])
     groups = []
     for after in (False, True):
-        entries = [entry for text in texts if (entry := _entry(text, after, small, shapes, others, scene.pixel))]
-        pairs = [(i, j) for i, j in combinations(range(min(len(entries), _MOST_ENTRIES)), 2) if _neighbours(entries[i], entries[j])]
+        entries = [entry for text in texts if (entry := entry_of(text, after, small, shapes, others, scene.pixel))]
+        pairs = [
+            (i, j)
+            for i, j in combinations(range(min(len(entries), _MOST_ENTRIES)), 2)
+            if _neighbours(entries[i], entries[j])
+        ]
         groups += linked(entries, pairs)
     return [Legend(tuple(_continued(group, texts))) for group in sorted(groups, key=_merit, reverse=True)]
 
@@ -85,7 +66,13 @@ def is_unmistakable(legend: Legend) -> bool:
     em = entries[0].texts[0].size
     sizes = [(entry.key.width, entry.key.height) for entry in entries]
     equal = all(abs(width - sizes[0][0]) < 0.25 * em and width > 0.5 * em for width, _ in sizes)
-    return len(entries) > 1 and equal and not _are_bars(entries) and not entries[0].after and _distinct(entries, SAME / 2) > max(1, 0.55 * len(entries))
+    return (
+        len(entries) > 1
+        and equal
+        and not _are_bars(entries)
+        and not entries[0].after
+        and _distinct(entries, SAME / 2) > max(1, 0.55 * len(entries))
+    )
 
 
 def _are_bars(entries: Sequence[LegendEntry]) -> bool:
@@ -102,7 +89,9 @@ def _distinct(entries: Sequence[LegendEntry], apart: float) -> int:
     return sum(all(entry.look.distance(other.look) > apart for other in entries[:i]) for i, entry in enumerate(entries))
 
 
-def choose_legends(candidates: Sequence[Legend], ticks: Collection[Text], plots: Sequence[Box], scene: Scene) -> list[Legend]:
+def choose_legends(
+    candidates: Sequence[Legend], ticks: Collection[Text], plots: Sequence[Box], scene: Scene
+) -> list[Legend]:
     legends: list[Legend] = []
     used: set[Text | Shape] = set(ticks)
     for candidate in candidates:
@@ -120,55 +109,6 @@ def _merit(group: list[LegendEntry]) -> tuple[int, float]:
     return len(group), -sum(gaps) / len(gaps) - 0.3 * group[0].after
 
 
-def _entry(text: Text, after: bool, shapes: Sequence[Shape], index: BoxIndex, texts: BoxIndex, pixel: float) -> LegendEntry | None:
-    em, box = text.size, text.box
-    sign, edge = (1, box.right) if after else (-1, box.left)
-
-    def depth(shape: Shape) -> float:
-        return sign * ((shape.box.left if after else shape.box.right) - edge)
-
-    zone = box.grown(0, 0.4 * em).spanning(0, *sorted((edge, edge + sign * (_KEY_GAP + _KEY_WIDTH) * em)))
-    near = [
-        shape
-        for shape in (shapes[i] for i in index.meeting(zone))
-        if depth(shape) > -0.15 * em
-        and shape.box.width <= _KEY_WIDTH * em
-        and shape.box.height <= _KEY_HEIGHT * em
-        and -0.55 * em <= shape.box.mid(1) - box.mid(1) <= 0.75 * em
-    ]
-    level = [shape for shape in near if abs(shape.box.mid(1) - box.mid(1)) <= 0.45 * em] or near
-    first = min(level, key=depth, default=None)
-    if first is None or depth(first) > _KEY_GAP * em:
-        return None
-    parts, key = [first], first.box
-    for shape in sorted(near, key=depth):
-        if shape is not first and shape.box.distance(key) <= (0.5 if pixel else 0.3) * em and abs(shape.box.mid(1) - first.box.mid(1)) < 0.6 * em:
-            parts.append(shape)
-            key = Box.around([key, shape.box])
-    between = Box(min(edge, key.right), key.mid(1), max(edge, key.left), key.mid(1)).grown(-0.2 * em, 0)
-    if key.width > _KEY_WIDTH * em or max(key.width, key.height) < 0.4 * em or (between.width > 0 and texts.meeting(between)):
-        return None
-    look, patch = _look_of(parts, em, pixel)
-    return LegendEntry((text,), tuple(parts), look, patch, after)
-
-
-def _look_of(parts: list[Shape], em: float, pixel: float) -> tuple[Look, bool]:
-    strokes = [s for s in parts if (isinstance(s, Line) or straight_dim(s, em) == 0) and s.box.width > s.box.height]
-    stroke = max(strokes, key=lambda shape: shape.box.width, default=None)
-    markers = find_markers(parts, em, pixel)
-    marker = max(markers, key=lambda marker: marker.box.area, default=None)
-    if stroke is not None and (marker is None or stroke not in marker.shapes):
-        paint = stroke.paint if isinstance(stroke, Line) else Paint(stroke=stroke.paint.color)
-        if pixel and marker is not None and marker.look.paint.fill:
-            paint = replace(paint, stroke=marker.look.paint.fill)
-        return Look(paint, marker.look.form if marker else (), stroked=True, diluted=bool(pixel)), False
-    filled = [shape for shape in parts if shape.paint.fill]
-    swatch = max(reversed(filled or parts), key=lambda shape: round(shape.box.area / em**2, 1))
-    if marker is not None and swatch in marker.shapes:
-        return marker.look, bool(filled)
-    return Look(swatch.paint), bool(filled)
-
-
 def _neighbours(first: LegendEntry, second: LegendEntry) -> bool:
     a, b = first.texts[0], second.texts[0]
     em = max(a.size, b.size)
@@ -183,7 +123,13 @@ def _neighbours(first: LegendEntry, second: LegendEntry) -> bool:
     # The rows of a centred legend do not line up.
     same_key = abs(first.key.width - second.key.width) + abs(first.key.height - second.key.height) < 0.3 * em
     worded = parse_number(a.content) is None and parse_number(b.content) is None
-    return down <= 2 * em and same_key and worded and first.box.overlap(second.box, 0) > 0 and first.look.distance(second.look) > SAME
+    return (
+        down <= 2 * em
+        and same_key
+        and worded
+        and first.box.overlap(second.box, 0) > 0
+        and first.look.distance(second.look) > SAME
+    )
 
 
 def _continued(entries: list[LegendEntry], texts: Sequence[Text]) -> list[LegendEntry]:
@@ -192,17 +138,26 @@ def _continued(entries: list[LegendEntry], texts: Sequence[Text]) -> list[Legend
     for entry in sorted(entries, key=lambda entry: entry.texts[0].box.top):
         by_key.setdefault(entry.shapes[0], entry)
     heads = {entry.texts[0] for entry in by_key.values()}
-    whole = []
+    whole: list[LegendEntry] = []
     for entry in by_key.values():
         lines = list(entry.texts)
         for text in sorted(texts, key=lambda text: text.box.left):  # the rest of a name that a wide space has parted
             last = lines[-1]
-            if text not in heads and not entry.after and abs(text.box.mid(1) - last.box.mid(1)) < 0.35 * last.size and 0 <= text.box.left - last.box.right < 1.1 * last.size:
+            if (
+                text not in heads
+                and not entry.after
+                and abs(text.box.mid(1) - last.box.mid(1)) < 0.35 * last.size
+                and 0 <= text.box.left - last.box.right < 1.1 * last.size
+            ):
                 lines.append(text)
         last = lines[0]
         for text in sorted(texts, key=lambda text: text.box.top):
             pitch = (text.box.mid(1) - last.box.mid(1)) / last.size
-            if abs(text.box.left - last.box.left) < 0.35 * last.size and 0.6 < pitch < 1.5 and 0.7 < text.size / last.size < 1.3:
+            if (
+                abs(text.box.left - last.box.left) < 0.35 * last.size
+                and 0.6 < pitch < 1.5
+                and 0.7 < text.size / last.size < 1.3
+            ):
                 if text in heads:
                     break
                 lines.append(last := text)
@@ -223,10 +178,19 @@ def _framed(legend: Legend, scene: Scene) -> Legend:
     inner = box.grown(-0.2 * em)
     own = set(legend.shapes)
     nearby = [shape for shape in scene.shapes if outer.contains(shape.box) and shape not in own]
-    frame = [shape for shape in nearby if shape.box.contains(inner) and not (isinstance(shape, Line) and len(shape.points) > 6)]
+    frame = [
+        shape
+        for shape in nearby
+        if shape.box.contains(inner) and not (isinstance(shape, Line) and len(shape.points) > 6)
+    ]
     for shape in nearby:
         dim = straight_dim(shape, em)
-        if dim is not None and shape.box.overlap(box, dim) > 0.9 * box.size(dim) and is_grey(shape.paint.color) and shape.box.overlap(inner, 1 - dim) < 0:
+        if (
+            dim is not None
+            and shape.box.overlap(box, dim) > 0.9 * box.size(dim)
+            and is_grey(shape.paint.color)
+            and shape.box.overlap(inner, 1 - dim) < 0
+        ):
             frame.append(shape)
     return replace(legend, frame=tuple(frame))
 
@@ -235,23 +199,49 @@ def _is_legend(legend: Legend, plots: Sequence[Box]) -> bool:
     entries = legend.entries
     em = entries[0].texts[0].size
     outside = not any(plot.holds(*legend.box.center) for plot in plots)
-    if all(straight_dim(shape, em) is not None and shape.box.width < 0.9 * em for entry in entries for shape in entry.shapes):
+    if all(
+        straight_dim(shape, em) is not None and shape.box.width < 0.9 * em
+        for entry in entries
+        for shape in entry.shapes
+    ):
         return False  # tick marks
+    if (
+        any(
+            sum(plot.holds(*e.key.center) != plot.holds(*e.texts[0].box.center) for e in entries) > len(entries) / 2
+            for plot in plots
+        )
+        and not legend.frame
+    ):
+        return False  # marks at the edge of the plot, with whatever is printed beside it
     if len(entries) == 1:
         entry = entries[0]
         keyed = entry.look.stroked and entry.key.width > em and entry.key.height < 1.2 * em
         box = legend.box
-        if any(plot.holds(*entry.key.center) != plot.holds(*entry.texts[0].box.center) for plot in plots):
-            return False
-        close = any(box.distance(plot) < 3 * em or (box.distance(plot) < 10 * em and min(abs(box.mid(d) - plot.mid(d)) for d in (0, 1)) < 3 * em) for plot in plots)
-        return not entry.after and parse_number(entry.name) is None and ((bool(legend.frame) and not outside) or (close and (keyed or outside)))
+        close = any(
+            box.distance(plot) < 3 * em
+            or (box.distance(plot) < 10 * em and min(abs(box.mid(d) - plot.mid(d)) for d in (0, 1)) < 3 * em)
+            for plot in plots
+        )
+        return (
+            not entry.after
+            and parse_number(entry.name) is None
+            and ((bool(legend.frame) and not outside) or (close and (keyed or outside)))
+        )
     if _are_bars(entries):
         return False
-    if entries[0].after and not all(entry.look.stroked or entry.key.width < 1.3 * em and abs(entry.key.width - entries[0].key.width) < 0.15 * em for entry in entries):
+    if entries[0].after and not all(
+        entry.look.stroked or (entry.key.width < 1.3 * em and abs(entry.key.width - entries[0].key.width) < 0.15 * em)
+        for entry in entries
+    ):
         return False  # category labels with their bars
     distinct = _distinct(entries, SAME if entries[0].after else 2)
     if all(parse_number(entry.name) for entry in entries) and not legend.frame and not outside:
         return distinct == len(entries) and len({round(entry.key.width / em * 3) for entry in entries}) == 1
     sized = max(entry.key.height for entry in entries) > 1.5 * min(entry.key.height for entry in entries)  # bubbles
-    lined_up = len({round(entry.key.mid(1) / em * 2) for entry in entries}) < len(entries) or np.ptp([entry.key.mid(0) for entry in entries]) < 0.6 * em
-    return bool(lined_up and (distinct > len(entries) / 2 or legend.frame or (outside and sized and not entries[0].after)))
+    lined_up = (
+        len({round(entry.key.mid(1) / em * 2) for entry in entries}) < len(entries)
+        or np.ptp([entry.key.mid(0) for entry in entries]) < 0.6 * em
+    )
+    return bool(
+        lined_up and (distinct > len(entries) / 2 or legend.frame or (outside and sized and not entries[0].after))
+    )

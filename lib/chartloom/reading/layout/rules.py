@@ -41,10 +41,16 @@ def straight_dim(shape: Shape, em: float) -> int | None:
 def find_rules(scene: Scene, em: float) -> list[Rule]:
     rules = [rule for shape in scene.shapes for rule in _rules_of(shape, em)]
     # The sides of a bar say nothing about the plot, unlike those of a frame or of a ground with things on it.
-    filled = {rule.shape for rule in rules if rule.edge and rule.shape.paint.fill and min(rule.shape.paint.fill) < _PALE}
+    filled = {
+        rule.shape for rule in rules if rule.edge and rule.shape.paint.fill and min(rule.shape.paint.fill) < _PALE
+    }
     if filled:
         index = BoxIndex([shape.box for shape in scene.shapes])
-        bars = {shape for shape in filled if sum(shape.box.contains(scene.shapes[i].box) for i in index.meeting(shape.box)[:200]) < 5}
+        bars = {
+            shape
+            for shape in filled
+            if sum(shape.box.contains(scene.shapes[i].box) for i in index.meeting(shape.box)[:200]) < 5
+        }
         rules = [rule for rule in rules if rule.shape not in bars]
     # In a picture a tick mark may be as thick as it is long.
     stubs = [s for s in scene.shapes if scene.pixel and is_stub(s, em) and straight_dim(s, em) is None]

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import timedelta
 from itertools import pairwise
 
 from chartloom.chart.dates import MONTHS, month_number, parse_date
-from chartloom.chart.numbers import format_number
 
 Advance = Callable[[str, int], str | None]
 _STRIDES = (1, -1, 2, 3, 5, 6, 7, 10, 12, -3, -5, 4, 20, 25, 50, 100)
@@ -52,8 +51,10 @@ def _month(label: str, by: int) -> str | None:
 def _day(label: str, by: int) -> str | None:
     if parts := re.fullmatch(r"([A-Za-z]{3})(\.? )(\d{1,2})", label):
         day = parse_date(f"{parts[1]} {parts[3]}, 2000")
-        later = day and day + timedelta(by)
-        return later and f"{MONTHS[later.month - 1][:3]}{parts[2]}{later.day:0{len(parts[3]) * parts[3].startswith('0')}d}"
+        if day is None:
+            return None
+        later = day + timedelta(by)
+        return f"{MONTHS[later.month - 1][:3]}{parts[2]}{later.day:0{len(parts[3]) * parts[3].startswith('0')}d}"
     day = parse_date(label)
     return (day + timedelta(by)).isoformat() if day and day.isoformat() == label else None
 
@@ -70,10 +71,10 @@ def _plain(label: str | None) -> str:
     return re.sub(r"[\W_]", "", label or "").lower()
 
 
-def fill_in(known: dict[int, str], count: int) -> list[str] | None:
+def fill_in(known: dict[int, str], count: int, unsure: Collection[int] = ()) -> list[str] | None:
     """A label for each of `count` even slots, or None where the known ones follow no sequence.
 
-    A known label that breaks the sequence on both sides is kept: it may be a true exception.
+    A known label that breaks the sequence is kept, since it may be a true exception, unless it is in `unsure`.
     """
     pairs = list(pairwise(sorted(known.items())))
     votes = Counter(
@@ -90,6 +91,14 @@ def fill_in(known: dict[int, str], count: int) -> list[str] | None:
     sound |= {j for (i, _), (j, _) in pairs if i in sound}
     labels = []
     for slot in range(count):
-        nearest = min(sound, key=lambda index: abs(index - slot))  # noqa: B023
-        labels.append(known.get(slot) or (advance(known[nearest], (slot - nearest) * stride) or "").rstrip("*"))
+        nearest = min(sound, key=lambda index: abs(index - slot))
+        expected = (advance(known[nearest], (slot - nearest) * stride) or "").rstrip("*")
+        label = known.get(slot, "")
+        misread = (
+            slot not in sound
+            and len(sound) > 3
+            and len(label) <= len(expected) + 1
+            and (slot in unsure or (len(label) == 1 and label.isdigit() != expected.isdigit()))
+        )
+        labels.append(expected if misread and expected else label or expected)
     return labels

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from chartloom.chart.numbers import parse_multiplier
-from chartloom.reading.layout.rulers import Ruler
+from chartloom.reading.layout.ruler import Ruler
 from chartloom.reading.layout.rules import Rule
 from chartloom.scene import Text
 
@@ -64,7 +64,9 @@ def snapped(ruler: Ruler, rules: Sequence[Rule], side: int) -> Ruler:
             best, best_merit = (hits, away.argmin(axis=1)), merit
     if best is None:
         return ruler
-    ticks = [tick._replace(position=float(marks[mark])) for tick, hit, mark in zip(ruler.ticks, *best, strict=True) if hit]
+    ticks = [
+        tick._replace(position=float(marks[mark])) for tick, hit, mark in zip(ruler.ticks, *best, strict=True) if hit
+    ]
     exact = ruler.refitted(ticks)
     while len(ticks) > 3:  # one label may have caught a minor tick or a piece of data
         errors = [abs(exact.scale.position_of(tick.value) - tick.position) for tick in ticks]
@@ -81,7 +83,11 @@ def multiplied(ruler: Ruler, texts: Sequence[Text]) -> Ruler:
     """Apply a note such as `1e6` or `×10⁴` at the far end of the axis."""
     own = {tick.text for tick in ruler.ticks}
     end = ruler.ticks[0 if ruler.dim else -1].text.box
-    near = end.grown(5 * ruler.em, ruler.step + 3 * ruler.em) if ruler.dim else end.grown(ruler.step + 3 * ruler.em, 3 * ruler.em)
+    near = (
+        end.grown(5 * ruler.em, ruler.step + 3 * ruler.em)
+        if ruler.dim
+        else end.grown(ruler.step + 3 * ruler.em, 3 * ruler.em)
+    )
     for text in texts:
         beyond = text.box.mid(1) < end.top if ruler.dim else text.box.right > end.left
         if beyond and text not in own and near.holds(*text.box.center) and (factor := parse_multiplier(text.content)):

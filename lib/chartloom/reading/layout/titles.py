@@ -9,7 +9,8 @@ from chartloom.chart.numbers import parse_number
 from chartloom.scene import Box, Text
 
 _CAPTION = re.compile(
-    r"(fig(ure|ura|\.)?|chart|graph(ique)?|exhibit|diagram|abb(ildung|\.)|gr[aá]fi(co|k)|图|図)\s*[A-Z]?[.\-]?\s*[\dIVX]+", re.IGNORECASE
+    r"(fig(ure|ura|\.)?|chart|graph(ique)?|exhibit|diagram|abb(ildung|\.)|gr[aá]fi(co|k)|图|図)\s*[A-Z]?[.\-]?\s*[\dIVX]+",
+    re.IGNORECASE,
 )
 # In text heights.
 _TITLE_GAP = 6.0
@@ -24,7 +25,11 @@ def wording(lines: Sequence[Text]) -> str:
 
 
 def _worded(text: Text) -> bool:
-    return parse_number(text.content) is None and text.confidence > 0.6 and (len(text.content) > 1 or text.confidence == 1 or text.content.islower())
+    return (
+        parse_number(text.content) is None
+        and text.confidence > 0.6
+        and (len(text.content) > 1 or text.confidence == 1 or text.content.islower())
+    )
 
 
 def axis_title(texts: Sequence[Text], plot: Box, labels: Box, dim: int, em: float) -> list[Text]:
@@ -41,21 +46,39 @@ def axis_title(texts: Sequence[Text], plot: Box, labels: Box, dim: int, em: floa
     near = [
         text
         for text in texts
-        if along(text) and _worded(text) and -0.3 * em < gap(text) < _AXIS_TITLE_GAP * max(em, text.size) and not _CAPTION.match(text.content)
+        if along(text)
+        and _worded(text)
+        and -0.3 * em < gap(text) < _AXIS_TITLE_GAP * max(em, text.size)
+        and not _CAPTION.match(text.content)
         and abs(text.box.mid(dim) - plot.mid(dim)) < 0.2 * plot.size(dim) + em
     ]
     if near:
         first = min(near, key=gap)
-        lines = [text for text in near if dim and abs(text.box.mid(across) - first.box.mid(across)) < _LINE_PITCH * first.size] or [first]
+        lines = [
+            text
+            for text in near
+            if dim and abs(text.box.mid(across) - first.box.mid(across)) < _LINE_PITCH * first.size
+        ] or [first]
         return sorted(lines, key=lambda text: text.box.mid(across) * (-1 if text.angle < 0 else 1))
     # Otherwise a value axis may be headed by a few words above it.
-    above = [t for t in texts if dim and _worded(t) and 0 < min(plot.top, labels.top) - t.box.mid(1) < 2.2 * em and t.size <= 1.15 * em]
+    above = [
+        t
+        for t in texts
+        if dim and _worded(t) and 0 < min(plot.top, labels.top) - t.box.mid(1) < 2.2 * em and t.size <= 1.15 * em
+    ]
     return [t for t in above if t.box.overlap(labels, 0) > 0 and t.box.width < 0.4 * plot.width][:1]
 
 
 def chart_title(texts: Sequence[Text], figure: Box, em: float) -> list[Text]:
     """The most prominent lines in the block above the chart."""
-    above = [t for t in texts if abs(t.angle) < 10 and _worded(t) and t.box.mid(1) < figure.top + 0.5 * em and t.box.overlap(figure, 0) > 0.5 * t.box.width]
+    above = [
+        t
+        for t in texts
+        if abs(t.angle) < 10
+        and _worded(t)
+        and t.box.mid(1) < figure.top + 0.5 * em
+        and t.box.overlap(figure, 0) > 0.5 * t.box.width
+    ]
     block: list[Text] = []
     edge = figure.top
     for text in sorted(above, key=lambda text: -text.box.bottom)[:_MOST_LINES]:
@@ -90,12 +113,22 @@ def _paragraph(head: Text, texts: Sequence[Text]) -> list[Text]:
     lines = [head]
     level = [text for text in texts if abs(text.angle) < 10 and 0.75 < text.size / em < 1.3 and text is not head]
     for text in sorted(level, key=lambda text: text.box.left):
-        if abs(text.box.mid(1) - head.box.mid(1)) < 0.4 * em and 0 <= text.box.left - lines[-1].box.right < 1.6 * em and not _CAPTION.match(text.content):
+        if (
+            abs(text.box.mid(1) - head.box.mid(1)) < 0.4 * em
+            and 0 <= text.box.left - lines[-1].box.right < 1.6 * em
+            and not _CAPTION.match(text.content)
+        ):
             lines.append(text)
     span = Box.around(line.box for line in lines)
     for text in sorted(level, key=lambda text: text.box.top):
         pitch = (text.box.mid(1) - lines[-1].box.mid(1)) / em
         aligned = min(abs(text.box.left - span.left), abs(text.box.mid(0) - span.mid(0))) < 1.2 * em
-        if 0.6 < pitch < _LINE_PITCH * 0.9 and aligned and len(lines) < _MOST_LINES and _worded(text) and not _CAPTION.match(text.content):
+        if (
+            0.6 < pitch < _LINE_PITCH * 0.9
+            and aligned
+            and len(lines) < _MOST_LINES
+            and _worded(text)
+            and not _CAPTION.match(text.content)
+        ):
             lines.append(text)
     return lines

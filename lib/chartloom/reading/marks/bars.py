@@ -12,7 +12,7 @@ import numpy as np
 
 from chartloom.reading.geometry import area_and_centroid, envelope
 from chartloom.reading.grouping import chains
-from chartloom.reading.layout.plots import Plot
+from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.rules import straight_dim
 from chartloom.reading.looks import MATCH, SAME, Look, is_grey
 from chartloom.reading.marks.traces import Datum
@@ -48,7 +48,9 @@ def find_bars(shapes: Sequence[Shape], plot: Plot, pixel: float) -> Bars | None:
     seam = max(_SEAM * plot.em, 3.5 * pixel)
     options, candidates = [], {}
     for dim in (1, 0):
-        candidates[dim] = blocks = _without_square_markers([block for shape in shapes for block in _blocks(shape, plot.em, dim, pixel)], plot, slack)
+        candidates[dim] = blocks = _without_square_markers(
+            [block for shape in shapes for block in _blocks(shape, plot.em, dim, pixel)], plot, slack
+        )
         for baseline in _baselines(blocks, plot, dim, slack):
             bars = _standing_on(baseline, blocks, dim, slack, seam, bool(pixel))
             if bars:
@@ -56,7 +58,11 @@ def find_bars(shapes: Sequence[Shape], plot: Plot, pixel: float) -> Bars | None:
     best = max(options, key=lambda option: _merit(option, plot, slack), default=None)
     if best is not None and pixel:
         dim, thickness = best.value_dim, best.thickness
-        blocks = [(part, shape) for box, shape in candidates[dim] for part in (_bins_of(box, thickness, 1 - dim) if len(best.bars) > 3 else [box])]
+        blocks = [
+            (part, shape)
+            for box, shape in candidates[dim]
+            for part in (_bins_of(box, thickness, 1 - dim) if len(best.bars) > 3 else [box])
+        ]
         blocks += _hairline_bars(shapes, best, plot.em)
         best.bars = _standing_on(best.baseline, blocks, dim, slack, seam, True)
         _recolor_hairlines(best.bars)
@@ -70,7 +76,10 @@ def _bins_of(box: Box, thickness: float, across: int) -> list[Box]:
     count = round(box.size(across) / thickness)
     if count < 2 or abs(box.size(across) / thickness - count) > 0.35:
         return [box]
-    return [box.spanning(across, a, b) for a, b in pairwise(np.linspace(box.low(across), box.high(across), count + 1).tolist())]
+    return [
+        box.spanning(across, a, b)
+        for a, b in pairwise(np.linspace(box.low(across), box.high(across), count + 1).tolist())
+    ]
 
 
 def _hairline_bars(shapes: Sequence[Shape], bars: Bars, em: float) -> Iterator[tuple[Box, Shape]]:
@@ -83,7 +92,11 @@ def _hairline_bars(shapes: Sequence[Shape], bars: Bars, em: float) -> Iterator[t
             box = shape.box.spanning(dim, *sorted((bars.baseline, far)))
             for part in _bins_of(box, thickness, 1 - dim) if box.size(1 - dim) < 4.5 * thickness else ():
                 free = all(bar.datum.box.overlap(part, 1 - dim) < 0.3 * thickness for bar in bars.bars)
-                if free and abs(part.size(1 - dim) - thickness) <= max(2, 0.15 * thickness) and not (is_grey(shape.paint.color) and max(shape.paint.color) > 100):
+                if (
+                    free
+                    and abs(part.size(1 - dim) - thickness) <= max(2, 0.15 * thickness)
+                    and not (is_grey(shape.paint.color) and max(shape.paint.color) > 100)
+                ):
                     yield part, shape
 
 
@@ -99,7 +112,9 @@ def _recolor_hairlines(bars: list[Bar]) -> None:
 def _merit(option: Bars, plot: Plot, slack: float) -> float:
     dim, thickness = option.value_dim, option.thickness
     even = [bar for bar in option.bars if abs(bar.datum.box.size(1 - dim) - thickness) <= max(slack, 0.1 * thickness)]
-    weight = sum(0.3 if bar.floating else 1.0 if bar.datum.start is None else 0.9 for bar in even) + 0.3 * len(option.bars)
+    weight = sum(0.3 if bar.floating else 1.0 if bar.datum.start is None else 0.9 for bar in even) + 0.3 * len(
+        option.bars
+    )
     return weight * (1.0 if plot.along(dim) else 0.6) + 0.01 * dim
 
 
@@ -117,7 +132,11 @@ def _blocks(shape: Shape, em: float, dim: int, pixel: float) -> Iterator[tuple[B
         steps = np.abs(shape.points - np.roll(shape.points, 1, axis=0))
         if (steps.min(axis=1) < 0.01 * em).all() and len(steps) > 4:
             yield from _steps(shape, dim)
-        elif shape.anchors is not None and len(shape.anchors) <= 12 and area_and_centroid(shape.points)[0] >= 0.86 * box.area:
+        elif (
+            shape.anchors is not None
+            and len(shape.anchors) <= 12
+            and area_and_centroid(shape.points)[0] >= 0.86 * box.area
+        ):
             yield box, shape  # rounded corners
 
 
@@ -158,7 +177,9 @@ def _baselines(blocks: list[tuple[Box, Shape]], plot: Plot, dim: int, slack: flo
     return [edge for edge, _ in shared if edge <= low + near or edge >= high - near][:2]
 
 
-def _standing_on(baseline: float, blocks: list[tuple[Box, Shape]], dim: int, slack: float, seam: float, traced: bool) -> list[Bar]:
+def _standing_on(
+    baseline: float, blocks: list[tuple[Box, Shape]], dim: int, slack: float, seam: float, traced: bool
+) -> list[Bar]:
     across = 1 - dim
     bars = []
     loose: dict[int, list[tuple[Box, Shape]]] = defaultdict(list)
@@ -182,7 +203,8 @@ def _standing_on(baseline: float, blocks: list[tuple[Box, Shape]], dim: int, sla
         below = [
             bar
             for bar in column
-            if abs(bar.datum.place - box.mid(across)) + abs(bar.datum.box.size(across) - box.size(across)) <= max(2 * slack, 0.2 * thickness)
+            if abs(bar.datum.place - box.mid(across)) + abs(bar.datum.box.size(across) - box.size(across))
+            <= max(2 * slack, 0.2 * thickness)
             and abs(bar.datum.end - near) <= seam
         ]
         datum = Datum(box.mid(across), far, box, start=near)

@@ -9,21 +9,25 @@ from dataclasses import replace
 import numpy as np
 
 from chartloom.reading.geometry import distances_to_path, envelope, length
-from chartloom.reading.grouping import alike
-from chartloom.reading.layout.plots import Plot
+from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.rules import straight_dim
 from chartloom.reading.looks import SAME, Look
 from chartloom.reading.marks.joining import join_strokes
 from chartloom.reading.marks.markers import Marker
 from chartloom.reading.marks.traces import Datum, Trace
-from chartloom.scene import Coordinates, Line, Polygon, Rect, Shape
+from chartloom.scene import Coordinates, Line, Polygon, Shape
 
 _SHORTEST = 0.08  # of the plot's extent: a shorter stroke is no series
 
 
 def find_lines(shapes: Sequence[Shape], plot: Plot, dim: int, pixel: float) -> tuple[list[Trace], set[Shape]]:
     """The line series, and the shapes that they account for."""
-    strokes = [shape for shape in shapes if isinstance(shape, Line) and (straight_dim(shape, plot.em) != dim if pixel else _may_be_data(shape, plot, dim))]
+    strokes = [
+        shape
+        for shape in shapes
+        if isinstance(shape, Line)
+        and (straight_dim(shape, plot.em) != dim if pixel else _may_be_data(shape, plot, dim))
+    ]
     traces, used = [], set[Shape]()
     for pieces in join_strokes(strokes, plot.em, pixel):
         path = np.concatenate([piece.points for piece in pieces])
@@ -31,11 +35,17 @@ def find_lines(shapes: Sequence[Shape], plot: Plot, dim: int, pixel: float) -> t
         drawn = sum(length(piece.points) for piece in pieces)
         if extent[1 - dim] < _SHORTEST * plot.box.size(1 - dim) * (2 if pixel else 0.25) or drawn < 2 * plot.em:
             continue
-        scattered = len(pieces) > 1 and extent[dim] > 3 * pixel and all(piece.box.size(dim) < pixel and piece.box.size(1 - dim) < 2 * plot.em for piece in pieces)
+        scattered = (
+            len(pieces) > 1
+            and extent[dim] > 3 * pixel
+            and all(piece.box.size(dim) < pixel and piece.box.size(1 - dim) < 2 * plot.em for piece in pieces)
+        )
         if pixel and (drawn < 0.3 * length(path) or scattered):
             continue
         vertices = np.concatenate([p.points if p.anchors is None else p.points[list(p.anchors)] for p in pieces])
-        vertices = vertices[np.abs(np.diff(vertices, axis=0, prepend=np.inf)).max(axis=1) > 1e-6] if len(vertices) else path
+        vertices = (
+            vertices[np.abs(np.diff(vertices, axis=0, prepend=np.inf)).max(axis=1) > 1e-6] if len(vertices) else path
+        )
         data = [] if pixel else [Datum.at(x, y, dim) for x, y in vertices.tolist()]
         longest = max(pieces, key=lambda piece: len(piece.points))
         look = Look(longest.paint, stroked=True, diluted=bool(pixel))
@@ -46,10 +56,14 @@ def find_lines(shapes: Sequence[Shape], plot: Plot, dim: int, pixel: float) -> t
 
 def _may_be_data(line: Line, plot: Plot, dim: int) -> bool:
     direction = straight_dim(line, plot.em)
-    return direction is None or (direction != dim and (len(line.points) > 2 or line.box.size(direction) > 1.5 * plot.em))
+    return direction is None or (
+        direction != dim and (len(line.points) > 2 or line.box.size(direction) > 1.5 * plot.em)
+    )
 
 
-def put_markers_on_lines(lines: Sequence[Trace], markers: Sequence[Marker], em: float, dim: int, pixel: float) -> list[Marker]:
+def put_markers_on_lines(
+    lines: Sequence[Trace], markers: Sequence[Marker], em: float, dim: int, pixel: float
+) -> list[Marker]:
     """Markers that lie along a line are its data points. Returns the others."""
     if not lines or not markers:
         return list(markers)
@@ -72,17 +86,23 @@ def put_markers_on_lines(lines: Sequence[Trace], markers: Sequence[Marker], em: 
         assert line.path is not None
         kin &= (centres[:, 1 - dim] > line.path[:, 1 - dim].max()) | (centres[:, 1 - dim] < line.path[:, 1 - dim].min())
         if (owners == row).sum() >= max(3, 2 * kin.sum()):
-            size = np.median([markers[i].box.area for i in np.flatnonzero(owners == row)])
+            size = np.median([markers[i].box.area for i in np.flatnonzero(owners == row).tolist()])
             owners[kin & np.array([0.6 < marker.box.area / size < 1.6 for marker in markers])] = row
     for row, line in enumerate(lines):
-        own = sorted((markers[i] for i in np.flatnonzero(owners == row)), key=lambda marker: marker.box.mid(1 - dim))
+        own = sorted(
+            (markers[i] for i in np.flatnonzero(owners == row).tolist()), key=lambda marker: marker.box.mid(1 - dim)
+        )
         if not own:
             continue
         line.look = replace(line.look, form=own[len(own) // 2].look.form)
         assert line.path is not None
         reach = own[-1].box.mid(1 - dim) - own[0].box.mid(1 - dim)
         smooth = len(line.path) > len(line.data) or len(line.data) > 8 * len(own)
-        if (pixel or smooth) and reach >= (0.5 if pixel else 0.95) * np.ptp(line.path[:, 1 - dim]) and (pixel or len(line.path) > len(line.data)):
+        if (
+            (pixel or smooth)
+            and reach >= (0.5 if pixel else 0.95) * np.ptp(line.path[:, 1 - dim])
+            and (pixel or len(line.path) > len(line.data))
+        ):
             line.data, line.dotted = [Datum.at(marker.x, marker.y, dim) for marker in own], True
         if pixel:
             path = line.path
@@ -111,18 +131,28 @@ def scatter_traces(markers: Sequence[Marker], dim: int) -> list[Trace]:
     return [Trace("scatter", look, data, dotted=True) for look, data in by_look.items()]
 
 
-def find_areas(shapes: Sequence[Shape], lines: list[Trace], plot: Plot, dim: int, pixel: float) -> tuple[list[Trace], set[Shape]]:
+def find_areas(
+    shapes: Sequence[Shape], lines: list[Trace], plot: Plot, dim: int, pixel: float
+) -> tuple[list[Trace], set[Shape]]:
     """Filled regions that rest on the baseline or on each other. One around a line is that line's band."""
     across, slack = 1 - dim, max(0.1 * plot.em, 2.5 * pixel)
-    wide = [s for s in shapes if isinstance(s, Polygon) and s.paint.fill and s.box.size(across) > 0.15 * plot.box.size(across)]
+    wide = [
+        s
+        for s in shapes
+        if isinstance(s, Polygon) and s.paint.fill and s.box.size(across) > 0.15 * plot.box.size(across)
+    ]
     ruler = next(iter(plot.along(dim)), None)
     low, high = plot.box.low(dim), plot.box.high(dim)
     base = min(max(ruler.scale.position_of(0), low), high) if ruler else high if dim else low
-    areas, used = [], set[Shape]()
+    areas, used = list[Trace](), set[Shape]()
     for shape in sorted(wide, key=lambda shape: abs(shape.box.mid(dim) - base)):
         vertices = shape.points if shape.anchors is None or pixel else shape.points[list(shape.anchors)]
         first, last = shape.box.low(across), shape.box.high(across)
-        places = np.arange(first + pixel, last - pixel / 2, pixel) if pixel else np.unique(vertices[:, across].round(4)).clip(first, last)
+        places = (
+            np.arange(first + pixel, last - pixel / 2, pixel)
+            if pixel
+            else np.unique(vertices[:, across].round(4)).clip(first, last)
+        )
         least, greatest = envelope(shape.points, places, across)
         known = ~np.isnan(least)
         if known.sum() < 2:
@@ -130,16 +160,28 @@ def find_areas(shapes: Sequence[Shape], lines: list[Trace], plot: Plot, dim: int
         places, least, greatest = places[known], least[known], greatest[known]
         outer = np.abs(least - base) >= np.abs(greatest - base)
         top, bottom = np.where(outer, least, greatest), np.where(outer, greatest, least)
-        grounded = np.median(np.abs(bottom - base)) <= slack or (np.ptp(bottom) <= slack and not low + plot.em < bottom[0] < high - plot.em)
+        grounded = np.median(np.abs(bottom - base)) <= slack or (
+            np.ptp(bottom) <= slack and not low + plot.em < bottom[0] < high - plot.em
+        )
         rests = any(np.median(np.abs(along(area.path, places, dim) - bottom)) <= slack for area in areas)
         banded = [line for line in lines if _runs_within(line, places, least, greatest, dim, slack)]
         if banded and not grounded and not rests:
             line = min(banded, key=lambda line: Look(shape.paint).distance(line.look))
             for datum in line.data:
                 if first - slack <= datum.place <= last + slack:
-                    datum.spread = float(np.interp(datum.place, places, least)), float(np.interp(datum.place, places, greatest))
+                    datum.spread = (
+                        float(np.interp(datum.place, places, least)),
+                        float(np.interp(datum.place, places, greatest)),
+                    )
         elif grounded or rests:
-            area = Trace("area", Look(shape.paint, diluted=bool(pixel)), [], stacked=not grounded, path=_path(places, top, dim), traced=bool(pixel))
+            area = Trace(
+                "area",
+                Look(shape.paint, diluted=bool(pixel)),
+                [],
+                stacked=not grounded,
+                path=_path(places, top, dim),
+                traced=bool(pixel),
+            )
             area.floor = None if grounded else _path(places, bottom, dim)
             if not pixel:
                 area.data = [Datum.at(x, y, dim) for x, y in _path(places, top, dim).tolist()]
@@ -153,7 +195,11 @@ def find_areas(shapes: Sequence[Shape], lines: list[Trace], plot: Plot, dim: int
         area.stacked = any(other.stacked for other in areas)
         for line in [line for line in lines if _follows(line, area, dim, slack)]:
             lines.remove(line)
-            area.look = area.look if pixel else replace(area.look, paint=replace(area.look.paint, stroke=line.look.paint.stroke))
+            area.look = (
+                area.look
+                if pixel
+                else replace(area.look, paint=replace(area.look.paint, stroke=line.look.paint.stroke))
+            )
             area.edge = line.look
     return areas, used
 
@@ -169,7 +215,9 @@ def _path(places: np.ndarray, ends: np.ndarray, dim: int) -> Coordinates:
     return np.column_stack([places, ends] if dim else [ends, places])
 
 
-def _runs_within(line: Trace, places: np.ndarray, least: np.ndarray, greatest: np.ndarray, dim: int, slack: float) -> bool:
+def _runs_within(
+    line: Trace, places: np.ndarray, least: np.ndarray, greatest: np.ndarray, dim: int, slack: float
+) -> bool:
     ends = along(line.path, places, dim)
     return bool(((ends >= least - slack) & (ends <= greatest + slack)).mean() > 0.85)
 

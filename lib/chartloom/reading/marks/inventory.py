@@ -9,16 +9,17 @@ import numpy as np
 
 from chartloom.reading.geometry import distances_to_path
 from chartloom.reading.grouping import BoxIndex
-from chartloom.reading.layout.plots import Plot
+from chartloom.reading.layout.plot import Plot
 from chartloom.reading.looks import Look, is_grey
 from chartloom.reading.marks.bars import Bars, find_bars
 from chartloom.reading.marks.curves import find_areas, find_lines, put_markers_on_lines, scatter_traces
 from chartloom.reading.marks.furniture import sort_ink
 from chartloom.reading.marks.markers import Marker, find_markers
+from chartloom.reading.marks.remains import covered, is_astray, outlines_and_grid
 from chartloom.reading.marks.traces import Datum, Trace
 from chartloom.reading.marks.whiskers import attach_whiskers
 from chartloom.reading.naming import bar_traces, merge_alike
-from chartloom.scene import Box, Line, Polygon, Scene, Shape, Text
+from chartloom.scene import Box, Line, Scene, Shape, Text
 
 _BAND = 175  # the darkest channel of a translucent band
 
@@ -36,10 +37,16 @@ class Marks:
 def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Marks:
     em, pixel = plot.em, scene.pixel
     ink = sort_ink(scene, plot, taken)
+    if pixel:
+        ink = ink._replace(data=[shape for shape in ink.data if not is_astray(shape, plot)])
     bars = find_bars(ink.data, plot, pixel)
     if bars and pixel:  # the axis line hides the foot of each bar
         axes = [s.box.mid(bars.value_dim) for s in ink.guides if s.box.size(bars.value_dim) < pixel]
-        bars.baseline = min((at for at in axes if abs(at - bars.baseline) < 2.5 * pixel), key=lambda at: abs(at - bars.baseline), default=bars.baseline)
+        bars.baseline = min(
+            (at for at in axes if abs(at - bars.baseline) < 2.5 * pixel),
+            key=lambda at: abs(at - bars.baseline),
+            default=bars.baseline,
+        )
     dim = bars.value_dim if bars else int(bool(plot.along(1)) or not plot.along(0) or _runs_across(ink.data, plot))
     used = {shape for bar in bars.bars for shape in (bar.shape, *bar.parts)} if bars else set()
 
@@ -48,9 +55,12 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
 
     traces = bar_traces(bars, pixel) if bars else []
     used |= attach_whiskers([datum for trace in traces for datum in trace.data], rest(), em, dim, pixel)
+    if pixel and bars:
+        used |= outlines_and_grid(rest(), [bar.datum.box for bar in bars.bars], plot)
     markers = find_markers(rest(), em, pixel)
     used.update(shape for marker in markers for shape in marker.shapes)
     dots = [_datum(marker, dim) for marker in markers]
+    spots = [marker.box.grown(0.3 * marker.box.width) for marker in markers[:3000]]
     used |= attach_whiskers(dots, rest(), em, dim, pixel)
     lines, strokes = find_lines(rest(), plot, dim, pixel)
     used |= strokes
@@ -71,14 +81,20 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     spreads = {(dot.place, dot.end): dot.spread for dot in dots if dot.spread}
     for trace in (*lines, *scatters) if spreads else ():
         for datum in trace.data:
-            datum.spread = datum.spread or next((s for (p, e), s in spreads.items() if abs(p - datum.place) + abs(e - datum.end) < 0.1 * em), None)
+            datum.spread = datum.spread or next(
+                (s for (p, e), s in spreads.items() if abs(p - datum.place) + abs(e - datum.end) < 0.1 * em), None
+            )
     unexplained = rest()
     if pixel and lines:  # pieces of the pale bands around lines
         unexplained = [shape for shape in unexplained if not (shape.paint.fill and min(shape.paint.fill) > _BAND)]
         scatters = [trace for trace in scatters if min(trace.look.paint.color) <= _BAND]
-    dashes = [shape for shape in unexplained if isinstance(shape, Line) and max(shape.box.width, shape.box.height) < 2 * em]
+    dashes = [
+        shape for shape in unexplained if isinstance(shape, Line) and max(shape.box.width, shape.box.height) < 2 * em
+    ]
     if not (traces or areas or lines) and len(dashes) > max(2, len(markers)):  # markers shaped like a dash
-        marks = [Marker(*shape.box.center, shape.box, Look(shape.paint, diluted=bool(pixel)), (shape,)) for shape in dashes]
+        marks = [
+            Marker(*shape.box.center, shape.box, Look(shape.paint, diluted=bool(pixel)), (shape,)) for shape in dashes
+        ]
         scatters += merge_alike(scatter_traces(marks, dim), pixel)
         unexplained = [shape for shape in unexplained if shape not in dashes]
     if pixel and (traces or areas or lines):
@@ -88,12 +104,22 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
         scatters = [trace for trace in scatters if trace not in specks]
         boxes = {datum.box for trace in specks for datum in trace.data}
         unexplained += [marker.shapes[0] for marker in markers if marker.box in boxes]
+    if pixel:
+        idle = outlines_and_grid(unexplained, [], plot) | covered(
+            [s for s in unexplained if isinstance(s, Line)], spots
+        )
+        idle |= covered(unexplained, [text.box.grown(0.7 * text.size) for text in scene.texts])
+        unexplained = [shape for shape in unexplained if shape not in idle]
     return Marks(dim, [*traces, *areas, *lines, *scatters], bars, ink.data, guides, unexplained)
 
 
 def _runs_across(shapes: Sequence[Shape], plot: Plot) -> bool:
     """A line from side to side has its values up the page, even where only the horizontal axis is numbered."""
-    lines = [shape.box for shape in shapes if isinstance(shape, Line) and shape.box.height > plot.em and len(shape.points) > 2]
+    lines = [
+        shape.box
+        for shape in shapes
+        if isinstance(shape, Line) and shape.box.height > plot.em and len(shape.points) > 2
+    ]
     return bool(lines) and Box.around(lines).width > max(0.6 * plot.box.width, Box.around(lines).height)
 
 
@@ -104,7 +130,11 @@ def _is_reference(line: Trace, plot: Plot, dim: int) -> bool:
     if high - low > 2.5 or line.dotted:
         return False
     on_tick = any(abs(tick.position - low) < 2.5 for ruler in plot.along(dim) for tick in ruler.ticks)
-    return on_tick or is_grey(line.look.paint.color) or np.ptp(line.path[:, 1 - dim]) > 0.96 * plot.box.size(1 - dim)
+    return (
+        on_tick
+        or is_grey(line.look.paint.color)
+        or float(np.ptp(line.path[:, 1 - dim])) > 0.96 * plot.box.size(1 - dim)
+    )
 
 
 def _datum(marker: Marker, dim: int) -> Datum:
@@ -122,5 +152,12 @@ def _without_arrowheads(markers: list[Marker], dots: list[Datum], em: float) -> 
     return [
         marker
         for marker in markers
-        if not (marker.look.form and marker.look.form[0] < 1.2 and max(map(abs, marker.look.form[1:3])) > 0.2 and any(abs(tips[i][1].box.area - marker.box.area) > 1e-3 for i in index.meeting(marker.box.grown(0.1 * em))))
+        if not (
+            marker.look.form
+            and marker.look.form[0] < 1.2
+            and max(map(abs, marker.look.form[1:3])) > 0.2
+            and any(
+                abs(tips[i][1].box.area - marker.box.area) > 1e-3 for i in index.meeting(marker.box.grown(0.1 * em))
+            )
+        )
     ]

@@ -9,8 +9,7 @@ from math import hypot
 
 import numpy as np
 
-from chartloom.reading.grouping import alike, cheapest_pairs
-from chartloom.reading.looks import SAME, Look
+from chartloom.reading.grouping import cheapest_pairs
 from chartloom.scene import Line, Paint
 
 _NEIGHBOURS = 12  # pieces that are tried as each one's successor
@@ -41,9 +40,11 @@ def _chained(pieces: list[Line], em: float, pixel: float) -> list[list[Line]]:
             distance = hypot(*gap)
             swerve = max(abs(_cross(gap, heading)), abs(_cross(gap, _heading(pieces[j].points[:_HEADING]))))
             both_long = min(piece.box.width, pieces[j].box.width) > 2 * em
-            if distance <= slack or swerve <= 1.5 * em + 0.25 * distance or (both_long and distance < 5 * em):
-                if both_long or distance < 6 * em or (swerve < 0.15 * distance and piece.box.width + pieces[j].box.width > distance / 2):
-                    costs.append((distance + 2 * swerve + em * (bool(piece.paint.dashes) != bool(pieces[j].paint.dashes)), i, j))
+            aligned = distance <= slack or swerve <= 1.5 * em + 0.25 * distance or (both_long and distance < 5 * em)
+            dead_ahead = swerve < 0.15 * distance and piece.box.width + pieces[j].box.width > distance / 2
+            if aligned and (both_long or distance < 6 * em or dead_ahead):
+                restyled = bool(piece.paint.dashes) != bool(pieces[j].paint.dashes)
+                costs.append((distance + 2 * swerve + em * restyled, i, j))
     following = dict(cheapest_pairs(costs))
     chains = []
     for first in sorted(set(range(len(pieces))) - set(following.values())):
@@ -54,9 +55,13 @@ def _chained(pieces: list[Line], em: float, pixel: float) -> list[list[Line]]:
     for chain in chains:  # long stretches that never run side by side are one line
         line = [pieces[index] for index in chain]
         start = line[0].points[0]
-        earlier = [other for other in lines if -slack <= start[0] - other[-1].points[-1, 0] < 12 * em and _extent(other) > 3 * em]
+        earlier = [
+            other
+            for other in lines
+            if -slack <= start[0] - other[-1].points[-1, 0] < 12 * em and _extent(other) > 3 * em
+        ]
         if earlier and _extent(line) > 2 * em:
-            min(earlier, key=lambda other: hypot(*(other[-1].points[-1] - start))).extend(line)  # noqa: B023
+            min(earlier, key=lambda other: hypot(*(other[-1].points[-1] - start))).extend(line)
         else:
             lines.append(line)
     return lines

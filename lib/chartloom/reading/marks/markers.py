@@ -36,11 +36,18 @@ def find_markers(shapes: Sequence[Shape], em: float, pixel: float) -> list[Marke
         if isinstance(shape, Line):
             if len(shape.points) == 2 and long <= 2.5 * _LARGEST * em and not pixel:
                 strokes[cell].append(shape)
-        elif long > (0.2 * em if isinstance(shape, Rect) else 0) and (long <= _ELONGATED * short or (pixel and long <= 1.5 * em)):
+        elif long > (0.2 * em if isinstance(shape, Rect) else 0) and (
+            long <= _ELONGATED * short or (pixel and long <= 1.5 * em)
+        ):
             fullness, across, down = 1.0, 0.0, 0.0
             if isinstance(shape, Polygon) and box.area > 0:
                 # A scatter repeats one outline many times.
-                key = len(shape.points), round(box.width, 2), round(box.height, 2), round(shape.points[0, 1] - box.top, 2)
+                key = (
+                    len(shape.points),
+                    round(box.width, 2),
+                    round(box.height, 2),
+                    round(shape.points[0, 1] - box.top, 2),
+                )
                 if pixel or key not in outlines:
                     area, (x, y) = area_and_centroid(shape.points)
                     outlines[key] = area / box.area, (x - box.mid(0)) / long, (y - box.mid(1)) / long
@@ -50,11 +57,18 @@ def find_markers(shapes: Sequence[Shape], em: float, pixel: float) -> list[Marke
     found = [marker for stack in markers.values() for marker in _topmost(stack)]
     for cell, crossing in strokes.items():
         sizes = [max(stroke.box.width, stroke.box.height) for stroke in crossing]
-        if len({stroke.points[0].round(2).tobytes() for stroke in crossing if isinstance(stroke, Line)}) > 1 and len(crossing) <= 8:
+        if (
+            len({stroke.points[0].round(2).tobytes() for stroke in crossing if isinstance(stroke, Line)}) > 1
+            and len(crossing) <= 8
+        ):
             box = Box.around(stroke.box for stroke in crossing)
             slanted = min(crossing[0].box.width, crossing[0].box.height) > 0.3 * sizes[0]
             if max(sizes) > min(1.2 * min(sizes), _LARGEST * em):  # error bars that cross at a point with no marker
-                found += [] if slanted or cell in markers else [Marker(*box.center, Box.at(*box.center), Look(crossing[0].paint), ())]
+                found += (
+                    []
+                    if slanted or cell in markers
+                    else [Marker(*box.center, Box.at(*box.center), Look(crossing[0].paint), ())]
+                )
                 continue
             found.append(Marker(*box.center, box, Look(crossing[0].paint, (0.1, 0.5 * slanted, 0, 0)), tuple(crossing)))
     return found
@@ -69,7 +83,9 @@ def _marker(shape: Rect | Polygon, fullness: float, across: float, down: float, 
     if isinstance(shape, Polygon) and len(shape.points) in (5, 10) and not pixel:
         x, y = x + across * box.width, y + down * box.height  # stars and pentagons are centred on their mass
     form = (round(2 * fullness, 1), round(3 * across, 1), round(3 * down, 1), 0.6 * hollow)
-    return Marker(x, y, box, Look(paint, form, diluted=bool(pixel) and min(box.width, box.height) < 5 * pixel), (shape,))
+    return Marker(
+        x, y, box, Look(paint, form, diluted=bool(pixel) and min(box.width, box.height) < 5 * pixel), (shape,)
+    )
 
 
 def _topmost(stack: list[Marker]) -> list[Marker]:

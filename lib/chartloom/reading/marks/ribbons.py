@@ -19,7 +19,12 @@ def with_ribbons_as_lines(scene: Scene, em: float) -> Scene:
 
 
 def _centre_line(element: Element, em: float) -> Line | None:
-    if not isinstance(element, Polygon) or not element.paint.fill or element.box.width < 1.2 * em or len(element.points) > _MOST_POINTS:
+    if (
+        not isinstance(element, Polygon)
+        or not element.paint.fill
+        or element.box.width < 1.2 * em
+        or len(element.points) > _MOST_POINTS
+    ):
         return None
     points = np.roll(element.points, -int(element.points[:, 0].argmin()), axis=0)
     width = 2 * area_and_centroid(points)[0] / length(np.vstack([points, points[:1]]))

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from chartloom.reading.geometry import corners
-from chartloom.reading.layout.rulers import Ruler
+from chartloom.reading.layout.ruler import Ruler
 from chartloom.reading.marks.curves import along
 from chartloom.reading.marks.traces import Datum, Trace
 
@@ -30,13 +30,13 @@ def choose_points(trace: Trace, places: Sequence[float], dim: int, pixel: float)
     first, last = min([own.min(), *(m.place for m in markers)]), max([own.max(), *(m.place for m in markers)])
     data = []
     for place in places:
-        marker = min(markers, key=lambda marker: abs(marker.place - place), default=None)  # noqa: B023
+        marker = min(markers, key=lambda marker: abs(marker.place - place), default=None)
         if marker is not None and abs(marker.place - place) <= max(2 * pixel, 0.3 * spacing):
             data.append(replace(marker, place=place))
         elif first - reach <= place <= last + reach:
             data.append(_sample(trace, place, dim, pixel))
             data[-1].guessed = bool(np.abs(own - place).min() > max(_END_REACH * pixel, 0.15 * spacing))
-    trace.data = data
+    trace.data, trace.gridded = data, True
 
 
 def sample_on_ruler(traces: Sequence[Trace], ruler: Ruler, pixel: float) -> None:
@@ -54,6 +54,28 @@ def sample_on_ruler(traces: Sequence[Trace], ruler: Ruler, pixel: float) -> None
             choose_points(trace, _grid(trace, ruler, pitch, pixel).tolist(), dim, pixel)
 
 
+def extend_hidden_ends(traces: Sequence[Trace], pixel: float) -> None:
+    """A line that heads for another's last point, and stops short of it, ends underneath."""
+    lines = [trace for trace in traces if trace.mark == "line" and trace.traced and len(trace.data) > 1]
+    for line in lines:
+        assert line.path is not None
+        for index, inner in ((0, 1), (-1, -2)):
+            last, pitch = line.data[index], line.data[index].place - line.data[inner].place
+            tip = line.path[(line.path[:, 0] * np.sign(pitch)).argmax()]
+            ahead = (tip[0] - last.place) / pitch
+            expected = last.end + ((tip[1] - last.end) / ahead if ahead > 0.2 else last.end - line.data[inner].end)
+            covers = [
+                d
+                for other in lines
+                if other is not line
+                for d in other.data
+                if abs(d.place - last.place - pitch) < 0.1 * abs(pitch)
+            ]
+            cover = min(covers, key=lambda datum: abs(datum.end - expected), default=None)
+            if cover is not None and abs(cover.end - expected) < 5 * pixel:
+                line.data.insert(len(line.data) if index else 0, replace(cover, guessed=True))
+
+
 def _fitting_pitch(trace: Trace, ruler: Ruler, pixel: float) -> float | None:
     assert trace.path is not None
     dim = 1 - ruler.dim
@@ -65,7 +87,10 @@ def _fitting_pitch(trace: Trace, ruler: Ruler, pixel: float) -> float | None:
             continue
         ends = along(trace.path, places, dim)
         slope = (np.diff(ends) / np.diff(places))[np.searchsorted(places, own).clip(1, len(places) - 1) - 1]
-        fits = np.quantile(np.abs(np.interp(own, places, ends) - trace.path[:, dim]) / np.hypot(1, slope), 0.9) <= _ON_PATH * pixel
+        fits = (
+            np.quantile(np.abs(np.interp(own, places, ends) - trace.path[:, dim]) / np.hypot(1, slope), 0.9)
+            <= _ON_PATH * pixel
+        )
         if not trace.dotted:
             if fits:
                 return pitch
@@ -86,9 +111,15 @@ def sample_bends(trace: Trace, dim: int, pixel: float) -> None:
         places = np.array([marker.place for marker in trace.data])
         through = np.interp(bends[:, 1 - dim], places, [marker.end for marker in trace.data])
         # Markers that overlap are not all found, and the line then shows what they hid.
-        bends = bends[(np.abs(through - bends[:, dim]) > 4 * pixel) & (np.abs(bends[:, 1 - dim, None] - places).min(axis=1) > 6 * pixel)]
+        bends = bends[
+            (np.abs(through - bends[:, dim]) > 4 * pixel)
+            & (np.abs(bends[:, 1 - dim, None] - places).min(axis=1) > 6 * pixel)
+        ]
     trace.data = sorted(
-        [*(trace.data if trace.dotted else []), *(_sample(trace, place, dim, 0) for place in bends[:, 1 - dim].tolist())],
+        [
+            *(trace.data if trace.dotted else []),
+            *(_sample(trace, place, dim, 0) for place in bends[:, 1 - dim].tolist()),
+        ],
         key=lambda datum: datum.place,
     )
 
@@ -112,7 +143,9 @@ def _grid(trace: Trace, ruler: Ruler, pitch: float, pixel: float) -> np.ndarray:
     assert trace.path is not None
     own = trace.path[:, ruler.dim]
     anchor, reach = ruler.scale.position_of(ruler.ticks[0].value), min(_END_REACH * pixel, pitch / 2)
-    return anchor + pitch * np.arange(np.ceil((own.min() - reach - anchor) / pitch), np.floor((own.max() + reach - anchor) / pitch) + 1)
+    return anchor + pitch * np.arange(
+        np.ceil((own.min() - reach - anchor) / pitch), np.floor((own.max() + reach - anchor) / pitch) + 1
+    )
 
 
 def _sample(trace: Trace, place: float, dim: int, pixel: float) -> Datum:

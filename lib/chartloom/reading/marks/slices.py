@@ -55,7 +55,9 @@ class Pie:
 
 
 def find_pies(shapes: Sequence[Shape], em: float, pixel: float) -> list[Pie]:
-    filled = [s for s in shapes if isinstance(s, Polygon) and s.paint.fill and max(s.box.width, s.box.height) > 0.5 * em]
+    filled = [
+        s for s in shapes if isinstance(s, Polygon) and s.paint.fill and max(s.box.width, s.box.height) > 0.5 * em
+    ]
     seeds = [s for s in filled if len(s.points) >= 7 and max(s.box.width, s.box.height) > _SMALLEST * em]
     pies: list[Pie] = []
     for seed in sorted(seeds, key=lambda shape: -shape.box.area)[:_MOST_SEEDS]:
@@ -72,7 +74,9 @@ def _circles(seed: Polygon, shapes: Sequence[Polygon], pixel: float) -> Iterator
     """In a picture the whole disc fixes the circle better than one slice's arc does."""
     if pixel:
         large = [shape for shape in shapes if shape is seed or shape.box.area > 0.01 * seed.box.area]
-        disc = next(group for group in touching(large, [shape.box.grown(3 * pixel) for shape in large]) if seed in group)
+        disc = next(
+            group for group in touching(large, [shape.box.grown(3 * pixel) for shape in large]) if seed in group
+        )
         box = Box.around(shape.box for shape in disc)
         if abs(box.width / box.height - 1) < 0.06:
             yield np.array(box.center), (box.width + box.height) / 4
@@ -96,7 +100,11 @@ def _outer_arc(points: np.ndarray, pixel: float) -> tuple[Floats, float] | None:
             away = np.hypot(*(points - centre).T) - radius
             on = np.abs(away) <= slack
             followed = float(steps[on & np.roll(on, 1) & (steps < 0.6 * radius)].sum())
-            if on.sum() >= 4 and np.quantile(away, 0.96 if pixel else 1) <= 2 * slack and followed > max(best_length, 0.4 * radius):
+            if (
+                on.sum() >= 4
+                and np.quantile(away, 0.96 if pixel else 1) <= 2 * slack
+                and followed > max(best_length, 0.4 * radius)
+            ):
                 best, best_length = (centre, radius), followed
     return best
 
@@ -116,7 +124,9 @@ def _pie_around(centre: Floats, radius: float, shapes: Sequence[Polygon], pixel:
     for shape in near:
         own = centre
         reach = np.hypot(*(shape.points - centre).T)
-        if pixel and 0 < (reach > radius + slack).mean() < 0.15 and (np.abs(reach - radius) < slack).sum() > 4:  # a leader line sticks out
+        if (
+            pixel and 0 < (reach > radius + slack).mean() < 0.15 and (np.abs(reach - radius) < slack).sum() > 4
+        ):  # a leader line sticks out
             shape, reach = Polygon(shape.points[reach <= radius + slack], shape.paint), reach[reach <= radius + slack]
         if abs(reach.max() - radius) > 1.5 * slack or (reach > radius - slack).sum() < 2:
             arc = _outer_arc(shape.points, pixel) if reach.max() > 0.6 * radius else None
@@ -134,7 +144,13 @@ def _pie_around(centre: Floats, radius: float, shapes: Sequence[Polygon], pixel:
         slices.append(Slice(shape, float(angles[(gaps.argmax() + 1) % len(angles)]), float(tau - gaps.max())))
         inner.append(float(reach.min()))
     hub = inner[max(range(len(slices)), key=lambda i: slices[i].sweep)] if slices else 0
-    slices = _uncovered([piece for piece, own in zip(slices, inner, strict=True) if own < hub + (0.75 if pixel else 0.3) * (radius - hub)])
+    slices = _uncovered(
+        [
+            piece
+            for piece, own in zip(slices, inner, strict=True)
+            if own < hub + (0.75 if pixel else 0.3) * (radius - hub)
+        ]
+    )
     if len(slices) < 2:
         return None
     swept = sum(piece.sweep for piece in slices)
@@ -143,12 +159,20 @@ def _pie_around(centre: Floats, radius: float, shapes: Sequence[Polygon], pixel:
         return None
     slices.sort(key=lambda piece: (piece.start + 0.02) % tau)
     if pixel and not half and not exploded:  # a slice too thin to trace shows as a gap
-        gaps = [(after.start - piece.start - piece.sweep + pi) % tau - pi for piece, after in zip(slices, [*slices[1:], slices[0]], strict=True)]
-        usual = min(float(np.median(gaps)), 4 * pixel / radius)
-        for piece, gap in zip(list(slices), gaps, strict=True):
+        blanks = [
+            (after.start - piece.start - piece.sweep + pi) % tau - pi
+            for piece, after in zip(slices, [*slices[1:], slices[0]], strict=True)
+        ]
+        usual = min(float(np.median(blanks)), 4 * pixel / radius)
+        for piece, gap in zip(list(slices), blanks, strict=True):
             if gap - usual > max(3.5 * pixel / radius, 0.025):
                 start = piece.start + piece.sweep + usual
-                slices.insert(slices.index(piece) + 1, Slice(Polygon(piece.shape.points[:3], Paint(fill=WHITE)), start % tau, gap - 2 * usual, unseen=True))
+                slices.insert(
+                    slices.index(piece) + 1,
+                    Slice(
+                        Polygon(piece.shape.points[:3], Paint(fill=WHITE)), start % tau, gap - 2 * usual, unseen=True
+                    ),
+                )
         swept = sum(piece.sweep for piece in slices)
     seam = 0 if half or tau - swept > len(slices) * max(4 * pixel / radius, 0.05) else (tau - swept) / len(slices)
     sizes = [piece.sweep + seam for piece in slices]
@@ -164,12 +188,20 @@ def _uncovered(slices: list[Slice]) -> list[Slice]:
     """Drop the shadows and outlines that lie under a later slice."""
 
     def covers(upper: Slice, lower: Slice) -> bool:
-        return abs((upper.middle - lower.middle + pi) % tau - pi) < 0.25 * lower.sweep and abs(upper.sweep - lower.sweep) < 0.1 * lower.sweep
+        return (
+            abs((upper.middle - lower.middle + pi) % tau - pi) < 0.25 * lower.sweep
+            and abs(upper.sweep - lower.sweep) < 0.1 * lower.sweep
+        )
 
     return [piece for i, piece in enumerate(slices) if not any(covers(later, piece) for later in slices[i + 1 :])]
 
 
 def _covered_middle(shapes: Sequence[Polygon], centre: Floats, radius: float) -> float:
     """A doughnut is often a pie under a blank disc."""
-    discs = [s.box.width / 2 for s in shapes if np.hypot(*(np.array(s.box.center) - centre)) < 0.02 * radius and abs(s.box.width - s.box.height) < 0.02 * radius]
+    discs = [
+        s.box.width / 2
+        for s in shapes
+        if np.hypot(*(np.array(s.box.center) - centre)) < 0.02 * radius
+        and abs(s.box.width - s.box.height) < 0.02 * radius
+    ]
     return max((size / radius for size in discs if 0.2 * radius < size < 0.95 * radius), default=0.0)

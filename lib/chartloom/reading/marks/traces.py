@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from chartloom.chart import Mark
 from chartloom.chart.numbers import Number
-from chartloom.reading.layout.rulers import Ruler
+from chartloom.reading.layout.ruler import Ruler
 from chartloom.reading.looks import Look
 from chartloom.scene import Box, Coordinates, Text
 
@@ -51,4 +51,5 @@ class Trace:
     floor: Coordinates | None = field(default=None, repr=False)  # of an area that rests on another
     edge: Look | None = None  # of the line along the top of an area
     traced: bool = False  # followed through pixels, so that its data points are still to be chosen
+    gridded: bool = False  # traced, and sampled at even steps of x
     dotted: bool = False  # its data points are markers

@@ -38,5 +38,3 @@ def attach_whiskers(data: Sequence[Datum], shapes: Sequence[Shape], em: float, d
                 datum.tips += (tip.grown(-slack),)
                 used.update(strokes[i][0] for i in index.meeting(tip) if strokes[i][1] != direction)
     return used
-
-

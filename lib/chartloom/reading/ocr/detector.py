@@ -38,7 +38,13 @@ def glyph_boxes(pixels: Image) -> Image:
 def glyph_height(stats: Image) -> float:
     """Of the small print, in pixels."""
     width, height, area = stats[:, 2], stats[:, 3], stats[:, 4]
-    letters = (height >= 4) & (height <= 80) & (width <= 1.1 * height) & (width >= 0.35 * height) & (area < 0.75 * width * height)
+    letters = (
+        (height >= 4)
+        & (height <= 80)
+        & (width <= 1.1 * height)
+        & (width >= 0.35 * height)
+        & (area < 0.75 * width * height)
+    )
     return float(np.quantile(height[letters], 0.35)) if letters.sum() >= 4 else 8.0
 
 
@@ -50,7 +56,15 @@ def detect(pixels: Image, small_print: float) -> list[Region]:
     resized = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
     pad = 8  # text that touches the edge is otherwise missed
     ground = np.median(resized[::8, ::8].reshape(-1, 3), axis=0).tolist()
-    padded = cv2.copyMakeBorder(resized, pad, pad + -(height + 2 * pad) % 32, pad, pad + -(width + 2 * pad) % 32, cv2.BORDER_CONSTANT, value=ground)
+    padded = cv2.copyMakeBorder(
+        resized,
+        pad,
+        pad + -(height + 2 * pad) % 32,
+        pad,
+        pad + -(width + 2 * pad) % 32,
+        cv2.BORDER_CONSTANT,
+        value=ground,
+    )
     chance = run(DETECTOR, padded[None])[0, 0]
     regions = []
     for contour in cv2.findContours((chance > _TEXT).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -67,5 +81,7 @@ def detect(pixels: Image, small_print: float) -> list[Region]:
             x, y = left + across / 2, top + down / 2
             length, thickness, angle = (down, across, 90.0) if down > 1.7 * across else (across, down, 0.0)
         margin = _UNSHRINK * length * thickness / (length + thickness)
-        regions.append(Region((x - pad) / scale, (y - pad) / scale, (length + margin) / scale, (thickness + margin) / scale, angle))
+        regions.append(
+            Region((x - pad) / scale, (y - pad) / scale, (length + margin) / scale, (thickness + margin) / scale, angle)
+        )
     return regions

@@ -27,7 +27,7 @@ def session(name: str) -> Any:
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 
-def run(name: str, batch: NDArray[np.uint8]) -> NDArray[np.float32]:
+def run(name: str, batch: NDArray[Any]) -> NDArray[np.float32]:
     """`batch` is (n, height, width, RGB); the networks take BGR planes from -1 to 1."""
     planes = np.ascontiguousarray(batch[..., ::-1].transpose(0, 3, 1, 2), dtype=np.float32)
     output: NDArray[np.float32] = session(name).run(None, {"x": planes / 127.5 - 1})[0]

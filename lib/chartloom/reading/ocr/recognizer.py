@@ -27,7 +27,11 @@ class Recognition(NamedTuple):
 
 @cache
 def _alphabet() -> list[str]:
-    return ["", *session(RECOGNIZER).get_modelmeta().custom_metadata_map["character"].removesuffix("\n").split("\n"), " "]
+    return [
+        "",
+        *session(RECOGNIZER).get_modelmeta().custom_metadata_map["character"].removesuffix("\n").split("\n"),
+        " ",
+    ]
 
 
 def recognise(crops: Sequence[NDArray[np.uint8]]) -> list[Recognition]:
@@ -36,7 +40,7 @@ def recognise(crops: Sequence[NDArray[np.uint8]]) -> list[Recognition]:
     for index, crop in enumerate(crops):
         steps = round(_HEIGHT * crop.shape[1] / crop.shape[0] / _WIDTH_STEP + 0.25)
         by_width[min(max(steps, 2) * _WIDTH_STEP, _WIDEST)].append(index)
-    results = {}
+    results: dict[int, Recognition] = {}
     for width, indexes in by_width.items():
         size = _BATCH_WIDTH // width
         for batch in (indexes[start : start + size] for start in range(0, len(indexes), size)):

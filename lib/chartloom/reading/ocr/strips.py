@@ -8,7 +8,6 @@ from math import cos, radians, sin
 import cv2
 import numpy as np
 
-from chartloom.reading.looks import tint_distance
 from chartloom.reading.ocr.detector import Image, Region
 from chartloom.scene import Box, Color
 
@@ -40,7 +39,9 @@ class Strip:
 
     def corners(self) -> Image:
         left, top, right, bottom = self.box
-        return np.array([(left, top, 1), (right, top, 1), (right, bottom, 1), (left, bottom, 1)]) @ self.to_source.T
+        return np.asarray(
+            np.array([(left, top, 1), (right, top, 1), (right, bottom, 1), (left, bottom, 1)]) @ self.to_source.T
+        )
 
     def part(self, left: float, right: float) -> Strip:
         glyphs = tuple(glyph for glyph in self.glyphs if left <= glyph.mid(0) <= right)
@@ -64,7 +65,9 @@ def cut(pixels: Image, region: Region, whole: bool = False) -> list[Strip]:
     sampling = to_source.copy()
     sampling[:, 2] += to_source[:, :2] @ (0.5, 0.5) - 0.5  # OpenCV counts from pixel centres
     paper = np.median(pixels[:: 1 + len(pixels) // 12, :: 1 + pixels.shape[1] // 12].reshape(-1, 3), axis=0).tolist()
-    upright = cv2.warpAffine(pixels, sampling, (width, height), flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, borderValue=paper)
+    upright = cv2.warpAffine(
+        pixels, sampling, (width, height), flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, borderValue=paper
+    )
     core = Box(spare * zoom, spare * zoom / 2, width - spare * zoom, height - spare * zoom / 2)
     inner = upright[round(core.top) : round(core.bottom), round(core.left) : round(core.right)]
     rim = np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]])
@@ -72,12 +75,30 @@ def cut(pixels: Image, region: Region, whole: bool = False) -> list[Strip]:
     contrast = np.abs(upright - ground.astype(np.int16)).max(axis=2).astype(np.uint8)
     middle = contrast[round(0.3 * height) : round(0.7 * height) + 1, round(core.left) : round(core.right)]
     strong = max(float(np.quantile(middle, 0.93)), 30.0)
-    strip = Strip(upright, to_source, region.angle, core, (), _color(upright[contrast >= min(strong, contrast.max())]), _color(ground[None]), zoom)
+    strip = Strip(
+        upright,
+        to_source,
+        region.angle,
+        core,
+        (),
+        _color(upright[contrast >= min(strong, contrast.max())]),
+        _color(ground[None]),
+        zoom,
+    )
     count, labels, stats, _ = cv2.connectedComponentsWithStats((contrast > 0.36 * strong).astype(np.uint8))
     boxes = {i: Box(left, top, left + w, top + h) for i, (left, top, w, h, _) in enumerate(stats.tolist()) if i}
     band = core.grown(0.05 * core.height, -0.1 * core.height)
-    own = {i: box for i, box in boxes.items() if band.holds(*box.center) and box.top > 0 and box.bottom < height and box.left > 0 and box.right < width}
-    central = labels[round(0.35 * height) : round(0.65 * height) + 1, round(core.left + 0.3 * core.height) : max(round(core.right - 0.3 * core.height), round(core.left + 0.3 * core.height) + 1)]
+    own = {
+        i: box
+        for i, box in boxes.items()
+        if band.holds(*box.center) and box.top > 0 and box.bottom < height and box.left > 0 and box.right < width
+    }
+    central = labels[
+        round(0.35 * height) : round(0.65 * height) + 1,
+        round(core.left + 0.3 * core.height) : max(
+            round(core.right - 0.3 * core.height), round(core.left + 0.3 * core.height) + 1
+        ),
+    ]
     inked = np.bincount(central.ravel(), minlength=count)
     if not own or inked[list(own)].sum() < 0.8 * inked[1:].sum():
         return [replace(strip, box=core.grown(0, -0.04 * core.height))]
@@ -95,7 +116,14 @@ def cut(pixels: Image, region: Region, whole: bool = False) -> list[Strip]:
         glyphs = tuple(own[i] for i in run)
         ink = np.isin(labels, run)
         if Box.around(glyphs).height > 0.4 * line_height:
-            strips.append(replace(strip, box=Box.around(glyphs), glyphs=glyphs, color=_color(upright[ink & (contrast >= 0.8 * contrast[ink].max())])))
+            strips.append(
+                replace(
+                    strip,
+                    box=Box.around(glyphs),
+                    glyphs=glyphs,
+                    color=_color(upright[ink & (contrast >= 0.8 * contrast[ink].max())]),
+                )
+            )
     return strips
 
 

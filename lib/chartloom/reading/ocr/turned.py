@@ -30,14 +30,25 @@ def _aligned(regions: list[Region], dim: int) -> list[list[Region]]:
     """Regions at one angle whose like ends or middles share their x (`dim` 0) or their y."""
     marks = [landmarks(region)[:, dim] for region in regions]
     pairs = combinations(enumerate(regions), 2)
-    return linked(regions, ((i, j) for (i, a), (j, b) in pairs if abs(a.angle - b.angle) < _ONE_ANGLE and np.abs(marks[i] - marks[j]).min() < 0.5 * min(a.height, b.height)))
+    return linked(
+        regions,
+        (
+            (i, j)
+            for (i, a), (j, b) in pairs
+            if abs(a.angle - b.angle) < _ONE_ANGLE and np.abs(marks[i] - marks[j]).min() < 0.5 * min(a.height, b.height)
+        ),
+    )
 
 
 def straightened(pixels: Image, regions: list[Region], small_print: float) -> list[Region]:
     """Detect each row of turned labels afresh. A short slanted region with no such row is text that ran into a line."""
     turned = [region for region in regions if abs(region.angle) > 8][:400]
     rows = _aligned(turned, 1)
-    rows = [row for row in rows if len(row) > 1] + _aligned([row[0] for row in rows if len(row) == 1 and row[0].angle % 90], 0) + [row for row in rows if len(row) == 1 and not row[0].angle % 90]
+    rows = (
+        [row for row in rows if len(row) > 1]
+        + _aligned([row[0] for row in rows if len(row) == 1 and row[0].angle % 90], 0)
+        + [row for row in rows if len(row) == 1 and not row[0].angle % 90]
+    )
     kept = [region._replace(angle=0.0) for region in regions if abs(region.angle) <= 8]
     bands: list[tuple[Box, list[Region]]] = []
     for row in sorted(rows, key=len, reverse=True):
@@ -47,16 +58,26 @@ def straightened(pixels: Image, regions: list[Region], small_print: float) -> li
         angle = custom if abs(angle - custom) < 3.5 else angle
         band = Box.around(map(_box, row))
         crowded = len(row) > 3 and band.width < 3.2 * len(row) * np.median([region.height for region in row])
-        if crowded and band.height < min(0.5 * len(pixels), 1.2 * max(region.length + region.height for region in row)) and not any(other.shared_area(band) > 0.5 * band.area for other, _ in bands):
+        if (
+            crowded
+            and band.height < min(0.5 * len(pixels), 1.2 * max(region.length + region.height for region in row))
+            and not any(other.shared_area(band) > 0.5 * band.area for other, _ in bands)
+        ):
             band = band.grown(2 * row[0].height, 0)
             bands.append((band, detect_level(pixels, band, angle, small_print)))
         elif len(row) > 2 or abs(angle) > 80 or len(row) == len(turned) == 2:
             kept += [region._replace(angle=angle) for region in row]
         else:
             kept += [region for region in row if region.length > 5 * region.height]
-            kept += [region._replace(angle=0.0) for region in row if abs(region.angle) < 14 and region.length <= 5 * region.height]
+            kept += [
+                region._replace(angle=0.0)
+                for region in row
+                if abs(region.angle) < 14 and region.length <= 5 * region.height
+            ]
     for band, found in bands:
-        titles = [r for r in kept if band.holds(r.x, r.y) and r.angle == 0 and r.length > 3 * r.height and r.y > band.mid(1)]
+        titles = [
+            r for r in kept if band.holds(r.x, r.y) and r.angle == 0 and r.length > 3 * r.height and r.y > band.mid(1)
+        ]
         kept = [region for region in kept if region in titles or not band.holds(region.x, region.y)]
         kept += [region for region in found if not any(_box(title).holds(region.x, region.y) for title in titles)]
     return kept
@@ -70,7 +91,9 @@ def detect_level(pixels: Image, band: Box, angle: float, small_print: float) -> 
     corners = np.array([(0, 0), (columns, 0), (0, rows), (columns, rows)]) @ forth[:, :2].T
     forth[:, 2] = -corners.min(axis=0)
     size = np.ceil(np.ptp(corners, axis=0)).astype(int).tolist()
-    level = cv2.warpAffine(crop, forth, size, flags=cv2.INTER_CUBIC, borderValue=np.median(crop[::3, ::3].reshape(-1, 3), axis=0).tolist())
+    level = cv2.warpAffine(
+        crop, forth, size, flags=cv2.INTER_CUBIC, borderValue=np.median(crop[::3, ::3].reshape(-1, 3), axis=0).tolist()
+    )
     back = cv2.invertAffineTransform(forth)
     found = []
     for region in detect(level, small_print):

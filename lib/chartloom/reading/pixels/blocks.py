@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from chartloom.reading.ocr.detector import Image
@@ -36,7 +35,11 @@ def _unevenness(blocks: list[Block]) -> float:
     widths = np.array([block.right - block.left for block in blocks])
     multiples = widths / np.quantile(widths, 0.3, method="lower")
     standing = max(np.unique(np.array(edges) // 2, return_counts=True)[1].max() for edges in zip(*blocks, strict=True))
-    return float(np.abs(multiples - multiples.round().clip(1, 2)).clip(0, 1).mean() + 0.3 * (1 - standing / len(blocks)) + 0.1 * (len(blocks) > 1))
+    return float(
+        np.abs(multiples - multiples.round().clip(1, 2)).clip(0, 1).mean()
+        + 0.3 * (1 - standing / len(blocks))
+        + 0.1 * (len(blocks) > 1)
+    )
 
 
 def _steps(mask: Image, em: float) -> list[Block] | None:
@@ -58,14 +61,24 @@ def _steps(mask: Image, em: float) -> list[Block] | None:
     blocks = _without_notches(blocks, em)
     if not blocks or (len(blocks) > 1 and np.median([b.bottom - b.top for b in blocks]) < 0.7 * em):
         return None
-    if len(blocks) > 4 and np.median([b.right - b.left for b in blocks]) <= 5 and np.abs(np.diff([b.top for b in blocks], 2)).mean() < 2.5:
+    if (
+        len(blocks) > 4
+        and np.median([b.right - b.left for b in blocks]) <= 5
+        and np.abs(np.diff([b.top for b in blocks], 2)).mean() < 2.5
+    ):
         return None  # a smooth slope
     if len(blocks) == 1 and blocks[0].right - blocks[0].left > max(0.7 * width, width - 0.8 * em):
         blocks = [blocks[0]._replace(left=0, right=width)]
     inside = sum(int(mask[b.top : b.bottom, b.left : b.right].sum()) for b in blocks)
     area = sum((b.right - b.left) * (b.bottom - b.top) for b in blocks)
     covered = sum(b.right - b.left for b in blocks)
-    return blocks if inside >= (1 - _RAGGED) * mask.sum() and inside > 0.72 * area and width - covered <= min(1.5 * _RAGGED * width, 0.8 * em + 2 * len(blocks)) else None
+    return (
+        blocks
+        if inside >= (1 - _RAGGED) * mask.sum()
+        and inside > 0.72 * area
+        and width - covered <= min(1.5 * _RAGGED * width, 0.8 * em + 2 * len(blocks))
+        else None
+    )
 
 
 def _without_notches(blocks: list[Block], em: float) -> list[Block]:

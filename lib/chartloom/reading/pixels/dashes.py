@@ -22,7 +22,10 @@ def bridge_dashes(mask: Image, em: float) -> tuple[Image, Image]:
     bridges = np.zeros_like(mask)
     if not 3 < count < 3000:
         return mask, bridges
-    ends, owners, headings, widths = [], [], [], {}
+    ends: list[Image] = []
+    headings: list[Image] = []
+    owners: list[int] = []
+    widths: dict[int, float] = {}
     for index in range(1, count):
         left, top, width, height, area = stats[index].tolist()
         rows, columns = np.nonzero(labels[top : top + height, left : left + width] == index)
@@ -32,7 +35,11 @@ def bridge_dashes(mask: Image, em: float) -> tuple[Image, Image]:
         axis = np.linalg.eigh(np.cov(points.T) + 1e-6)[1][:, 1]
         along = (points - centres[index]) @ axis
         reach = float(np.ptp(along)) + 1
-        if reach <= _LONGEST_DASH * em and area / reach <= _THICKEST * em and np.ptp((points - centres[index]) @ (-axis[1], axis[0])) < _THICKEST * em + 0.15 * reach:
+        if (
+            reach <= _LONGEST_DASH * em
+            and area / reach <= _THICKEST * em
+            and np.ptp((points - centres[index]) @ (-axis[1], axis[0])) < _THICKEST * em + 0.15 * reach
+        ):
             widths[index] = area / reach
             tips = [centres[index] + axis * along.min(), centres[index] + axis * along.max()]
             directions = [-axis, axis] if reach > 1.8 * widths[index] else [np.zeros(2)] * 2
@@ -49,7 +56,11 @@ def bridge_dashes(mask: Image, em: float) -> tuple[Image, Image]:
     for a, b in KDTree(tips_).query_pairs(_WIDEST_GAP * em + 1):
         gap = tips_[b] - tips_[a]
         distance = float(np.hypot(*gap)) or 1.0
-        aims = [float(heading @ gap) * sign / distance for heading, sign in ((headings[a], 1), (headings[b], -1)) if heading.any()]
+        aims = [
+            float(heading @ gap) * sign / distance
+            for heading, sign in ((headings[a], 1), (headings[b], -1))
+            if heading.any()
+        ]
         if owners[a] != owners[b] and (owners[a] in widths or owners[b] in widths) and min(aims, default=1) > _IN_LINE:
             links.append((distance * (2 - min(aims, default=0.9)), a, b))
     taken: set[int] = set()
@@ -60,11 +71,20 @@ def bridge_dashes(mask: Image, em: float) -> tuple[Image, Image]:
             taken |= {a, b}
             chosen[pair] = a, b
     chain_of = {index: chain for chain in linked(range(count), chosen) for index in chain}
-    orderly = {id(chain): _is_orderly([i for i in chain if i in widths], centres, stats, em) for chain in {id(c): c for c in chain_of.values()}.values()}
+    orderly = {
+        id(chain): _is_orderly([i for i in chain if i in widths], centres, stats, em)
+        for chain in {id(c): c for c in chain_of.values()}.values()
+    }
     for pair, (a, b) in chosen.items():
         if orderly[id(chain_of[pair[0]])]:
             width = min(widths.get(index, np.inf) for index in pair)
-            cv2.line(bridges, tips_[a].round().astype(int).tolist(), tips_[b].round().astype(int).tolist(), 1, max(round(width - 0.8), 1))
+            cv2.line(
+                bridges,
+                tips_[a].round().astype(int).tolist(),
+                tips_[b].round().astype(int).tolist(),
+                1,
+                max(round(width - 0.8), 1),
+            )
     return mask | bridges, bridges & ~mask
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from chartloom.reading.ocr.detector import Image
-from chartloom.reading.ocr.texts import Word
+from chartloom.reading.ocr.words import Word
 
 _SAME = 22  # levels between two samples of one colour
 
@@ -69,7 +69,9 @@ def _filled(window: Image, ink: Image, commonness: Image, palette: Image) -> Ima
     rarer_down = commonness[_bins(above)] <= commonness[_bins(before)]
     seen_across = (_difference(inside, before) <= _SAME).mean(axis=1, keepdims=True) > 0.1
     seen_down = (_difference(inside, above) <= _SAME).mean(axis=0, keepdims=True) > 0.1
-    use_down = down & (~across | np.where(rarer_down, seen_down | ~seen_across | (inside.shape[0] < inside.shape[1]), ~seen_across))
+    use_down = down & (
+        ~across | np.where(rarer_down, seen_down | ~seen_across | (inside.shape[0] < inside.shape[1]), ~seen_across)
+    )
     guess = np.where(use_down[..., None], above, np.where(across[..., None], before, nearest))
     paper = palette[0]
     fills = palette[(_difference(palette, paper) > 2 * _SAME) & (_difference(palette, ink) > _SAME)]
@@ -88,9 +90,16 @@ def _filled(window: Image, ink: Image, commonness: Image, palette: Image) -> Ima
     return guess
 
 
-def _lay_bands(guess: Image, inside: Image, above: Image, below: Image, open_: Image, fills: Image, paper: Image) -> None:
+def _lay_bands(
+    guess: Image, inside: Image, above: Image, below: Image, open_: Image, fills: Image, paper: Image
+) -> None:
     """Where a label covers the ends of stacked segments, give each row the fill that shows between its glyphs."""
-    ends = [np.where(_difference(side[:, None], fills).min(axis=1) <= _SAME, _difference(side[:, None], fills).argmin(axis=1), -1) for side in (above, below)]
+    ends = [
+        np.where(
+            _difference(side[:, None], fills).min(axis=1) <= _SAME, _difference(side[:, None], fills).argmin(axis=1), -1
+        )
+        for side in (above, below)
+    ]
     on_bar = (np.maximum(*ends) >= 0) & open_.any(axis=0)
     edges = np.flatnonzero(np.diff(on_bar, prepend=False, append=False))
     colors = np.vstack([fills, paper])
@@ -101,11 +110,13 @@ def _lay_bands(guess: Image, inside: Image, above: Image, below: Image, open_: I
         first, last = (int(np.median(end[start:stop])) for end in ends)
         # Glyph edges blend into greys, so a grey fill needs more votes than a coloured one.
         dull = np.ptp(fills, axis=1) < 3 * _SAME
-        votes[:, dull] -= 0.35 if -1 in (first, last) else 0.15
+        votes[:, dull] -= 0.42 if -1 in (first, last) else 0.15
         votes[:, dull & ~np.isin(np.arange(len(fills)), (first, last))] -= 0.15
         rows = np.concatenate([[first], np.where(votes.max(axis=1) > 0.04, votes.argmax(axis=1), -2), [last]])
         if first == -1 or last == -1:  # unless shown otherwise, the label is clear of the bar
             shown = np.flatnonzero(rows >= 0)
+            stretches = np.split(shown, np.flatnonzero(np.diff(shown) > 4 + 0.3 * min(len(rows), 14)) + 1)
+            shown = stretches[-1] if first == -1 else stretches[0]
             rows[: shown[0] if len(shown) else None] = rows[shown[-1] + 1 if len(shown) else 0 :] = -1
         known = np.flatnonzero(rows > -2)
         rows = rows[known[np.abs(np.arange(1, len(rows) - 1)[:, None] - known).argmin(axis=1)]]

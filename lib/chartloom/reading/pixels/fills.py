@@ -64,7 +64,9 @@ def find_fills(pixels: Image, em: float, noise: float) -> Fills:
         if _is_wedged(region, solid, ground):  # a thin slice or layer, rather than a thick line
             shapes.append(_polygon(region.mask, region.window[1].start, region.window[0].start, palette[index]))
             ground[region.window][region.mask], solid[region.window][region.mask] = index + 1, 1
-    _, nearest = cv2.distanceTransformWithLabels((ground == 0).view(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    _, nearest = cv2.distanceTransformWithLabels(
+        (ground == 0).view(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
     known = np.array([paper, *palette], np.uint8)[np.concatenate([[1], ground[ground > 0]])]
     return Fills(backdrops + shapes, paper, known.take(nearest, axis=0, mode="clip"), solid, patterned)
 
@@ -74,7 +76,7 @@ def _is_wedged(region: Region, solid: Image, ground: Image) -> bool:
     reach = 4
     place = slice(rows.start, rows.stop + 2 * reach), slice(columns.start, columns.stop + 2 * reach)
     mask = np.pad(region.mask.view(np.uint8), reach)
-    ring = (cv2.dilate(mask, square(2 * reach + 1)) & ~cv2.dilate(mask, square(2 * reach - 1))) > 0
+    ring = cv2.dilate(mask, square(2 * reach + 1)) > cv2.dilate(mask, square(2 * reach - 1))
     beside, colors = np.pad(solid, reach)[place][ring] > 0, np.pad(ground, reach)[place][ring]
     # A line over one fill has that fill on both sides.
     return bool(beside.mean() > 0.3 and np.bincount(colors[beside]).max() < 0.7 * len(colors))
@@ -82,7 +84,11 @@ def _is_wedged(region: Region, solid: Image, ground: Image) -> bool:
 
 def is_patterned(own: Image, em: float) -> bool:
     """Hatching is spread all over a fill, unlike the error bars and lines that cross it."""
-    cells = cv2.resize((~own).astype(np.float32), [max(round(size / em / 1.5), 1) for size in own.shape[::-1]], interpolation=cv2.INTER_AREA)
+    cells = cv2.resize(
+        (~own).astype(np.float32),
+        [max(round(size / em / 1.5), 1) for size in own.shape[::-1]],
+        interpolation=cv2.INTER_AREA,
+    )
     return bool(cells.mean() > 0.05 and (cells > 0.25 * cells.mean()).mean() > 0.85)
 
 
@@ -113,7 +119,9 @@ def _posterise(pixels: Image, noise: float) -> tuple[list[Color], Image]:
         remaining[near] = 0
     rim = np.concatenate([side[::3] for side in (pixels[2], pixels[-3], pixels[:, 2], pixels[:, -3])]).astype(int)
     on_rim = [float((np.abs(rim - colors[peak]).max(axis=1) <= radius).mean()) for peak in peaks]
-    if max(on_rim) > 0.5 and np.abs(colors[peaks[int(np.argmax(on_rim))]] - colors[peaks[0]]).max() > 32:  # the paper is what surrounds the chart, even where bars cover more
+    if (
+        max(on_rim) > 0.5 and np.abs(colors[peaks[int(np.argmax(on_rim))]] - colors[peaks[0]]).max() > 32
+    ):  # the paper is what surrounds the chart, even where bars cover more
         peaks.insert(0, peaks.pop(int(np.argmax(on_rim))))
     away = np.abs(colors[:, None].astype(np.int16) - colors[peaks].astype(np.int16)[None]).max(axis=2)
     table = np.full(1 << 18, 255, np.uint8)

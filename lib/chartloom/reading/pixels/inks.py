@@ -76,7 +76,9 @@ def _merge_shades(labels: Image, rows: Image, columns: Image, centres: list[Imag
     count = len(centres) + 1
     own = labels[rows, columns].astype(np.int32)
     neighbours = np.stack([labels[rows + dy, columns + dx] for dy in (-1, 0, 1) for dx in (-1, 0, 1)])
-    contact = np.stack([np.bincount(own[(neighbours == other).any(axis=0)], minlength=count) for other in range(1, count)], axis=1)[1:].astype(float)
+    contact = np.stack(
+        [np.bincount(own[(neighbours == other).any(axis=0)], minlength=count) for other in range(1, count)], axis=1
+    )[1:].astype(float)
     sizes = np.bincount(own, minlength=count)[1:].astype(float)
     owner = np.arange(count - 1)
     hues = np.array([(centre - ground) / (np.linalg.norm(centre - ground) + 1e-3) for centre in centres])

@@ -20,23 +20,40 @@ _HATCH_PITCH = 1.1  # text heights between the lines of a pattern, at most
 def find_outlined(pixels: Image, fills: Fills, texts: Sequence[Box], em: float) -> list[Rect]:
     """Also marks what it finds as solid and patterned in `fills`."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    dark = (grey < min(sum(fills.paper) / 3 - _DARK, 150)).view(np.uint8) & (1 - cv2.erode(fills.solid, np.ones((3, 3), np.uint8)))
+    dark = (
+        (grey < min(sum(fills.paper) / 3 - _DARK, 150)) & (cv2.erode(fills.solid, np.ones((3, 3), np.uint8)) == 0)
+    ).view(np.uint8)
     shortest = max(round(0.55 * em), 5) | 1
-    level, upright = (cv2.morphologyEx(dark, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) for shape in ((1, shortest), (shortest, 1)))
-    stats = cv2.connectedComponentsWithStats(1 - (level | upright), connectivity=4)[2][1:]
+    level, upright = (
+        cv2.morphologyEx(dark, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) for shape in ((1, shortest), (shortest, 1))
+    )
+    stats = cv2.connectedComponentsWithStats(1 - cv2.max(level, upright), connectivity=4)[2][1:]
     left, top, width, height, area = stats.T
-    whole = (area > 0.8 * width * height) & (np.minimum(width, height) >= 2) & (area < 0.2 * grey.size) & (left > 0) & (top > 0)
+    whole = (
+        (area > 0.8 * width * height)
+        & (np.minimum(width, height) >= 2)
+        & (area < 0.2 * grey.size)
+        & (left > 0)
+        & (top > 0)
+    )
     whole &= (left + width < grey.shape[1]) & (top + height < grey.shape[0])
     cells = np.zeros_like(dark)
     boxes = []
     for x, y, w, h, _ in stats[whole][:5000].tolist():
-        if min(w, h) <= _HATCH_PITCH * em * 0.5 or (min(w, h) <= _HATCH_PITCH * em and max(w, h) > 2.5 * min(w, h) and w > h):
+        if min(w, h) <= _HATCH_PITCH * em * 0.5 or (
+            min(w, h) <= _HATCH_PITCH * em and max(w, h) > 2.5 * min(w, h) and w > h
+        ):
             cells[y : y + h, x : x + w] = 1  # perhaps one stripe of a pattern
         boxes.append((x, y, w, h))
     striped = [
         (x, y, w, h)
-        for x, y, w, h, area in cv2.connectedComponentsWithStats(cv2.morphologyEx(cells, cv2.MORPH_CLOSE, np.ones((5, 1), np.uint8)))[2][1:].tolist()
-        if area > 0.9 * w * h and h > 2 * _HATCH_PITCH * em and np.ptp(cells[y : y + h, x + w // 2]) and np.abs(np.diff(cells[y : y + h, x + w // 2].astype(int))).sum() > h / em
+        for x, y, w, h, area in cv2.connectedComponentsWithStats(
+            cv2.morphologyEx(cells, cv2.MORPH_CLOSE, np.ones((5, 1), np.uint8))
+        )[2][1:].tolist()
+        if area > 0.9 * w * h
+        and h > 2 * _HATCH_PITCH * em
+        and np.ptp(cells[y : y + h, x + w // 2])
+        and np.abs(np.diff(cells[y : y + h, x + w // 2].astype(int))).sum() > h / em
     ]
     boxes = striped + [b for b in boxes if not any(x <= b[0] < x + w and y <= b[1] < y + h for x, y, w, h in striped)]
     rects = []
@@ -44,14 +61,33 @@ def find_outlined(pixels: Image, fills: Fills, texts: Sequence[Box], em: float) 
         place = slice(y, y + h), slice(x, x + w)
         box = Box(x, y, x + w, y + h).grown(0.6)
         words = sum(box.holds(*text.center) for text in texts)
-        if min(w, h) < _NARROWEST * em or fills.solid[place].mean() > 0.5 or words > 1 or not _has_own_side(level, upright, x, y, w, h):
+        if (
+            min(w, h) < _NARROWEST * em
+            or fills.solid[place].mean() > 0.5
+            or words > 1
+            or not _has_own_side(level, upright, x, y, w, h)
+        ):
             continue
         inside = pixels[y + 1 : y + h - 1, x + 1 : x + w - 1]
         ground = ground_of(inside)
         bare = np.abs(inside.astype(int) - ground).max(axis=2) < 40
         patterned, blank = is_patterned(bare, em), bare.mean() > 0.95
-        if patterned or (blank and max(w, h) > 1.2 * em) or (max(w, h) > 1.5 * min(w, h) and h < 1.3 * em and w < 3 * em):
-            rects.append(Rect(box, Paint(fill=ground, stroke=(0, 0, 0), width=1, texture=texture_of(inside) if patterned or not blank else ())))
+        if (
+            patterned
+            or (blank and max(w, h) > 1.2 * em)
+            or (max(w, h) > 1.5 * min(w, h) and h < 1.3 * em and w < 3 * em)
+        ):
+            rects.append(
+                Rect(
+                    box,
+                    Paint(
+                        fill=ground,
+                        stroke=(0, 0, 0),
+                        width=1,
+                        texture=texture_of(inside) if patterned or not blank else (),
+                    ),
+                )
+            )
             fills.solid[place], fills.patterned[place] = 1, not blank
     return rects
 
@@ -61,7 +97,15 @@ def _has_own_side(level: Image, upright: Image, x: int, y: int, w: int, h: int) 
 
     def runs_on(lines: Image, across: int, start: int, stop: int) -> bool:
         band = lines[max(across - 2, 0) : across + 3]
-        return bool(band[:, max(start - 7, 0) : max(start - 4, 0)].all(axis=1).any() or band[:, stop + 4 : stop + 7].all(axis=1).any())
+        return bool(
+            band[:, max(start - 7, 0) : max(start - 4, 0)].all(axis=1).any()
+            or band[:, stop + 4 : stop + 7].all(axis=1).any()
+        )
 
-    sides = [(level, y - 1, x, x + w), (level, y + h, x, x + w), (upright.T, x - 1, y, y + h), (upright.T, x + w, y, y + h)]
+    sides = [
+        (level, y - 1, x, x + w),
+        (level, y + h, x, x + w),
+        (upright.T, x - 1, y, y + h),
+        (upright.T, x + w, y, y + h),
+    ]
     return not all(runs_on(*side) for side in sides)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import cv2
 import numpy as np
 
+from chartloom.reading.looks import is_grey
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.pixels.blocks import Block, as_blocks
 from chartloom.scene import Color
@@ -67,23 +68,44 @@ def find_regions(pixels: Image, own: Image, color: Color, paper: Color, em: floa
         blocks = [as_blocks(mask, em) for _, mask in pieces]
         if None in blocks and len(pieces) > 2 and min(whole.shape) > em and (joined := as_blocks(whole, em)):
             yield Region("blocks", window, whole, joined)  # hatched with paper
-        elif None in blocks and len(pieces) > 1 and _depth(whole) > _BLOB * em and _only_hairlines(pixels[window][whole & bare], paper):
+        elif (
+            None in blocks
+            and len(pieces) > 1
+            and _depth(whole) > _BLOB * em
+            and _only_hairlines(pixels[window][whole & bare], paper)
+        ):
             yield Region("blob", window, whole)
         else:
             for (place, mask), found in zip(pieces, blocks, strict=True):
+                if (
+                    found
+                    and is_grey(color)
+                    and min(mask.shape) <= 4
+                    and max(mask.shape) > 3 * min(mask.shape)
+                    and not _stands_alone(own, place)
+                ):
+                    continue  # a piece of a thick grid line
                 if found and not _is_stretch_of_line(found, mask, own, place, em):
                     yield Region("blocks", place, mask, found)
-                elif not found and (depth := _depth(mask)) > _SLIVER and (depth > _BLOB * em or max(mask.shape) > 2.5 * em):
+                elif (
+                    not found
+                    and (depth := _depth(mask)) > _SLIVER
+                    and (depth > _BLOB * em or max(mask.shape) > 2.5 * em)
+                ):
                     yield Region("blob" if depth > _BLOB * em else "sliver", place, mask)
 
 
 def _is_stretch_of_line(blocks: Sequence[Block], mask: Image, own: Image, place: Window, em: float) -> bool:
     """Whether a thin block is only a level part of a thick line."""
     thickness = max(block.bottom - block.top for block in blocks)
-    if thickness > max(4, 0.4 * em) or mask.shape[1] <= thickness:
+    if thickness > max(4, 0.4 * em) or mask.shape[1] < thickness:
         return False
+    return len(mask) > thickness + 2 or not _stands_alone(own, place)
+
+
+def _stands_alone(own: Image, place: Window) -> bool:
     rows, columns = (slice(max(side.start - 3, 0), side.stop + 3) for side in place)
-    return len(mask) > thickness + 2 or bool(own[rows, columns].sum() > own[place].sum() + 3)
+    return bool(own[rows, columns].sum() <= own[place].sum() + 3)
 
 
 def _only_hairlines(gaps: Image, paper: Color) -> bool:

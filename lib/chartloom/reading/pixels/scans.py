@@ -11,8 +11,9 @@ import numpy as np
 from chartloom.reading.ocr.detector import Image, glyph_boxes, glyph_height
 
 _LARGEST_PRINT = 15.0  # pixels: larger print is scaled down to this
+_SCANNED_PRINT = 9.5
 _MOST_PIXELS = 9_000_000
-_GRAINY = 1.0  # levels of noise on blank paper
+_GRAINY = 0.5  # levels of noise on blank paper
 _MOST_SKEW, _LEAST_SKEW = 6.0, 0.08  # degrees
 _LEAST_GROUND = 0.1  # of a picture in its commonest colour, below which it is a photograph
 
@@ -73,9 +74,12 @@ def prepare(pixels: Image) -> View | None:
         view = View(cv2.bilateralFilter(view.pixels, 7, 30, 2.5), view.to_source)
     if grainy and paper.min() > 150:
         view = View(cv2.transform(view.pixels, np.diag(255 / (paper - 3))), view.to_source)
-    view = _levelled(view)
-    small_print = glyph_height(glyph_boxes(view.pixels))
-    return view.scaled(_LARGEST_PRINT / small_print) if small_print > 1.25 * _LARGEST_PRINT else view
+    level = _levelled(view)
+    small_print = glyph_height(glyph_boxes(level.pixels))
+    # A scan's edges are soft, and scaling down makes them as sharp as a rendering's.
+    factor = max(_SCANNED_PRINT / small_print, 0.6) if grainy or level is not view else 1.0
+    factor = min(factor, _LARGEST_PRINT / small_print if small_print > 1.25 * _LARGEST_PRINT else 1.0)
+    return level.scaled(factor) if factor < 0.95 else level
 
 
 def _cropped(view: View, paper: Image) -> View | None:
@@ -95,7 +99,7 @@ def _cropped(view: View, paper: Image) -> View | None:
 def _grain(pixels: Image, paper: Image) -> float:
     sample = _sample(pixels).astype(float)
     away = np.abs(sample - paper).max(axis=1)
-    return float(np.quantile(away[away <= 16], 0.25)) if (away <= 16).any() else 0.0
+    return float(np.quantile(away[away <= 16], 0.3)) if (away <= 16).any() else 0.0
 
 
 def _levelled(view: View) -> View:
@@ -121,7 +125,11 @@ def _levelled(view: View) -> View:
     if angle == 0 and sharpness(0) > 1.02 * max(sharpness(-0.12), sharpness(0.12)):
         return view
     angle = max((angle + np.arange(-0.2, 0.21, 0.02)).tolist(), key=sharpness)
-    if abs(angle) < _LEAST_SKEW or sharpness(angle) < 1.05 * sharpness(0) or (by_direction(angle) < by_direction(0)).any():
+    if (
+        abs(angle) < _LEAST_SKEW
+        or sharpness(angle) < 1.05 * sharpness(0)
+        or (by_direction(angle) < by_direction(0)).any()
+    ):
         return view
     rows, columns = grey.shape
     forth = cv2.getRotationMatrix2D((columns / 2, rows / 2), angle, 1)

@@ -9,18 +9,19 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from chartloom.reading.ocr.detector import Image
-from chartloom.reading.ocr.texts import Word
-from chartloom.reading.pixels.erasing import erase
-from chartloom.reading.pixels.fills import find_fills, largest_channel
-from chartloom.reading.pixels.outlined import find_outlined
-from chartloom.reading.pixels.regions import square
-from chartloom.reading.pixels.inks import separate_inks
-from chartloom.reading.pixels.straight import BY_FILL, BY_TEXT, Ink, take_rules, take_whiskers
-from chartloom.reading.pixels.strokes import trace_ink
-from chartloom.reading.looks import MATCH, tint_distance
 from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.layout.rules import straight_dim
+from chartloom.reading.looks import MATCH, tint_distance
+from chartloom.reading.ocr.detector import Image
+from chartloom.reading.ocr.words import Word
+from chartloom.reading.pixels.erasing import erase
+from chartloom.reading.pixels.error_bars import take_whiskers
+from chartloom.reading.pixels.fills import find_fills, largest_channel
+from chartloom.reading.pixels.inks import separate_inks
+from chartloom.reading.pixels.outlined import find_outlined
+from chartloom.reading.pixels.regions import square
+from chartloom.reading.pixels.straight import BY_FILL, BY_TEXT, Ink, take_rules
+from chartloom.reading.pixels.strokes import trace_ink
 from chartloom.scene import Box, Line, Polygon, Rect, Scene, Shape
 
 _FAINT, _VISIBLE = 7, 22  # levels of contrast: of a grid line, and of data
@@ -44,7 +45,10 @@ def trace(pixels: Image, words: Sequence[Word]) -> Scene:
     fills.shapes += find_outlined(clean, fills, [word.text.box for word in words], em)
     # Pixels between two fills are blends of them, not ink.
     reach = square(5 if noise > 1 else 3)
-    darker, lighter = cv2.subtract(cv2.erode(fills.ground, reach), clean), cv2.subtract(clean, cv2.dilate(fills.ground, reach))
+    darker, lighter = (
+        cv2.subtract(cv2.erode(fills.ground, reach), clean),
+        cv2.subtract(clean, cv2.dilate(fills.ground, reach)),
+    )
     contrast = largest_channel(cv2.max(darker, lighter))
     contrast[cv2.dilate(fills.patterned, square(5)) > 0] = 0
     hidden = cv2.dilate(fills.solid, square(3))
@@ -52,7 +56,9 @@ def trace(pixels: Image, words: Sequence[Word]) -> Scene:
     paper = np.full_like(clean, fills.paper)
     low, high = cv2.min(cv2.erode(fills.ground, reach), paper), cv2.max(cv2.dilate(fills.ground, reach), paper)
     beyond = largest_channel(cv2.max(cv2.subtract(low, clean), cv2.subtract(clean, high)))
-    contrast = np.where(cv2.morphologyEx(hidden, cv2.MORPH_CLOSE, square(3)) > 0, np.minimum(contrast, beyond), contrast)
+    contrast = np.where(
+        cv2.morphologyEx(hidden, cv2.MORPH_CLOSE, square(3)) > 0, np.minimum(contrast, beyond), contrast
+    )
     for word in words:
         left, top, right, bottom = (max(round(edge), 0) for edge in word.text.box.grown(0.3 * word.text.size))
         place = slice(top, bottom), slice(left, right)
@@ -75,8 +81,16 @@ def _off_rules(shapes: Sequence[Shape], rules: Sequence[Line]) -> list[Shape]:
     index = BoxIndex([rule.box.grown(rule.paint.width + 2.5) for rule in rules])
 
     def is_speck(shape: Shape) -> bool:
-        near = [rules[i] for i in index.meeting(shape.box) if rules[i].box.grown(rules[i].paint.width + 1.6).contains(shape.box)]
-        return max(shape.box.width, shape.box.height) <= 6 and any(tint_distance(rule.paint.color, shape.paint.color) < MATCH for rule in near) and len(near) > 1
+        near = [
+            rules[i]
+            for i in index.meeting(shape.box)
+            if rules[i].box.grown(rules[i].paint.width + 1.6).contains(shape.box)
+        ]
+        return (
+            max(shape.box.width, shape.box.height) <= 6
+            and any(tint_distance(rule.paint.color, shape.paint.color) < MATCH for rule in near)
+            and len(near) > 1
+        )
 
     return [shape for shape in shapes if not is_speck(shape)]
 
@@ -101,14 +115,19 @@ def _without_remains(shapes: Sequence[Shape], words: Sequence[Word]) -> list[Sha
 
     def is_remains(shape: Shape) -> bool:
         dull = max(shape.paint.color) - min(shape.paint.color) < 60 and straight_dim(shape, 1) is None
-        return dull and any(boxes[i].contains(shape.box) and shape.box.shared_area(boxes[i].grown(-0.25 * boxes[i].height)) > 0 and shape.box.area < 0.3 * boxes[i].area for i in index.meeting(shape.box))
+        return dull and any(
+            boxes[i].contains(shape.box)
+            and shape.box.shared_area(boxes[i].grown(-0.25 * boxes[i].height)) > 0
+            and shape.box.area < 0.3 * boxes[i].area
+            for i in index.meeting(shape.box)
+        )
 
     return [shape for shape in shapes if not is_remains(shape)]
 
 
 def _drop_outlines(ink: Ink, solid: Image, shapes: Sequence[Shape], em: float) -> None:
     """The borders of bars, and the seams between them, are no strokes of their own."""
-    edges = np.zeros(solid.shape, np.uint8)
+    edges: Image = np.zeros(solid.shape, np.uint8)
     for shape in shapes:
         if isinstance(shape, Rect) and max(shape.box.width, shape.box.height) >= 0.7 * em:
             left, top, right, bottom = (round(edge - 0.5) for edge in shape.box)

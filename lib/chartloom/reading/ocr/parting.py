@@ -1,0 +1,80 @@
+"""Splits a detected line that holds several labels."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect
+from itertools import pairwise
+from statistics import median
+
+from chartloom.chart.numbers import parse_number
+from chartloom.reading.ocr.recognizer import Recognition
+from chartloom.reading.ocr.strips import Strip
+
+_PLAIN = str.maketrans("★☆⋆∗＊✱■□●○▪◆，：（）", "******••••••,:()")
+_FIGURE = re.compile(r"[-−$€£]?\d[\d.,]*(?:%|[kKM]\b)?")
+
+
+def glyph_columns(strip: Strip, slack: float) -> list[Strip]:
+    edges: list[list[float]] = []
+    for glyph in strip.glyphs:
+        if edges and glyph.left <= edges[-1][1] + slack:
+            edges[-1][1] = max(edges[-1][1], glyph.right)
+        else:
+            edges.append([glyph.left, glyph.right])
+    return [strip.part(left, right) for left, right in edges]
+
+
+def _places(strip: Strip, result: Recognition) -> list[float]:
+    width = strip.crop().shape[1]
+    return [strip.box.mid(0) + (place - 0.5) * width for place in result.places]
+
+
+def labels_apart(strip: Strip, result: Recognition) -> list[tuple[Strip, str, list[float], float]]:
+    """Split a line at gaps that are wider than a space."""
+    text, places = result.text.translate(_PLAIN), _places(strip, result)
+    height = median(glyph.height for glyph in strip.glyphs) if strip.glyphs else 0
+    cuts = [(0, strip.box.left)]
+    for before, after in pairwise(glyph_columns(strip, 0)):
+        middle = (before.box.right + after.box.left) / 2
+        index = bisect(places, middle)
+        digits = text[:index].rstrip()[-1:].isdigit() and text[index:].lstrip()[:1].isdigit()
+        if after.box.left - before.box.right > max(height, 0.75 * strip.box.height) * (
+            1.35 if digits else 1.0
+        ) and cuts[-1][0] < index < len(text):
+            cuts.append((index, middle))
+    cuts.append((len(text), strip.box.right))
+    pieces = []
+    for (start, left), (stop, right) in pairwise(cuts):
+        piece = text[start:stop]
+        start += len(piece) - len(piece.lstrip(" •·"))
+        pieces.append((strip.part(left, right), piece.strip(" •·"), places[start:stop], result.confidence))
+    return pieces
+
+
+def figures_apart(strip: Strip, text: str, places: list[float], confidence: float) -> list[tuple[Strip, str, float]]:
+    """Numbers that stand close are detected as one line."""
+    figures = list(_FIGURE.finditer(text))
+    if len(figures) < 2 or _FIGURE.sub("", text).strip() or re.search(r"\d[-−]\d", text):
+        return [(strip, text, confidence)]
+    gaps = [(a.right, b.left) for a, b in pairwise(strip.glyphs)]
+    pitch = median(b - a for a, b in pairwise(places))
+    cuts = [(0, strip.box.left)]
+    for before, after in pairwise(figures):
+        low, high = places[before.end() - 1], places[after.start()]
+        gap = max(
+            (gap for gap in gaps if low - pitch / 2 < sum(gap) / 2 < high + pitch / 2),
+            key=lambda gap: gap[1] - gap[0],
+            default=None,
+        )
+        grouped = parse_number(text[cuts[-1][0] : after.end()]) is not None
+        # `100 200` may be one number or two, but `1 200` and `100 000` are hardly ever two.
+        open_ = len(before[0]) >= 3 and after[0][0] != "0"
+        if not grouped or (open_ and (gap[1] - gap[0] > 0.8 * strip.box.height if gap else high - low > 2 * pitch)):
+            cuts.append((after.start(), sum(gap) / 2 if gap else (low + high) / 2))
+    cuts.append((len(text), strip.box.right))
+    return [
+        (strip.part(left, right), text[start:stop].strip(), confidence)
+        for (start, left), (stop, right) in pairwise(cuts)
+        if right > left + 1
+    ]
