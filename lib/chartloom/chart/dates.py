@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from calendar import isleap
 from collections.abc import Sequence
@@ -64,7 +65,7 @@ def parse_dates(labels: Sequence[str]) -> list[date | None]:
 
 def _unevenness(dates: list[date | None]) -> tuple[int, bool, int]:
     days = [day.toordinal() for day in dates if day]
-    steps = [later - earlier for earlier, later in zip(days, days[1:], strict=False)] or [1]
+    steps = [later - earlier for earlier, later in itertools.pairwise(days)] or [1]
     return dates.count(None), min(steps) <= 0, max(steps) - min(steps)
 
 
@@ -75,7 +76,7 @@ def _with_borrowed_years(labels: Sequence[str], fallback: list[date | None]) -> 
     if anchor is None or not all(months) or all(label.isdigit() for label in labels):
         return fallback
     new_years = [0]
-    for earlier, later in zip(months, months[1:], strict=False):
+    for earlier, later in itertools.pairwise(months):
         new_years.append(new_years[-1] + (later <= earlier))
     first = int(labels[anchor]) - new_years[anchor]
     return [date(first + passed, month, 1) for passed, month in zip(new_years, months, strict=True)]
