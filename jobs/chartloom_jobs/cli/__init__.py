@@ -12,10 +12,12 @@ from chartloom_jobs.cli.ask import ask
 from chartloom_jobs.cli.chart2code import chart2code
 from chartloom_jobs.cli.digitize import digitize
 from chartloom_jobs.cli.distill import distill
+from chartloom_jobs.cli.doctor import doctor
 from chartloom_jobs.cli.export import export
 from chartloom_jobs.cli.filter import filter
 from chartloom_jobs.cli.read import read
 from chartloom_jobs.cli.render import render
+from chartloom_jobs.cli.synthesize import synthesize
 
 app = typer.Typer(
     add_completion=False,
@@ -24,8 +26,9 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich would take most of the time that --help has
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (digitize, read, export, render, filter, chart2code, distill, ask):
+for command in (digitize, read, export, render, filter, chart2code, distill, ask, doctor):
     app.command()(command)
+app.add_typer(synthesize, name="synthesize")
 
 
 def _show_version(is_asked: bool) -> None:

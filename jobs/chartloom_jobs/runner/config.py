@@ -48,7 +48,7 @@ Config = TypeVar("Config", bound=BaseModel)
 
 def load_config(model: type[Config], file: str | None, /, **flags: object) -> Config:
     """A flag that is None was not given."""
-    values = _read_yaml(file) if file else {}
+    values = read_yaml(file) if file else {}
     for name, value in flags.items():
         is_engine = isinstance(value, str) and isinstance(values.get(name), dict) and f"{name}.engine" in _keys(model)
         if value is not None:  # an engine's flag names the model, and leaves the file's other settings for it
@@ -60,7 +60,7 @@ def load_config(model: type[Config], file: str | None, /, **flags: object) -> Co
         raise SetupError("\n".join(problems)) from None
 
 
-def _read_yaml(file: str) -> dict[Any, Any]:
+def read_yaml(file: str) -> dict[Any, Any]:
     try:
         values = _with_bucket(yaml.safe_load(locate(file).read_bytes()), file)
     except OSError as error:
