@@ -72,6 +72,8 @@ class Style:
         return len(text) * self.letter_width * self.font_size
 
 
+ZOOMING = ("line", "scatter", "bubble", "box")  # the kinds whose value axis may leave out zero,
+ZOOMED_ABOVE = 0.45  # where the least value is more than this share of the greatest
 ABBREVIATIONS = {"": 1, "k": 10**3, "M": 10**6, "bn": 10**9}
 
 

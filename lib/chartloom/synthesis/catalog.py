@@ -44,6 +44,11 @@ class Topic(_Entry):
     stages: tuple[str, ...] = ()
     seasonal: bool = False
 
+    def in_currency(self, symbol: str) -> Topic:
+        measures = {"amount": self.amount, "rate": self.rate, "price": self.price}
+        priced = {key: one._replace(unit=symbol) for key, one in measures.items() if one and one.unit == "$"}
+        return self.model_copy(update=priced)
+
 
 class Subtype(_Entry):
     name: str

@@ -7,6 +7,7 @@ from math import exp, log, sqrt, tanh
 from random import Random
 
 from chartloom.chart import Axis, Chart, Series
+from chartloom.chart.style import ZOOMED_ABOVE, ZOOMING
 from chartloom.synthesis.catalog import Dimension, Measure, Subtype, Topic
 from chartloom.synthesis.draft import Draft, series_of
 from chartloom.synthesis.quantities import Quantity, quantity, shares
@@ -101,7 +102,10 @@ def rates(rng: Random, measure: Measure, logs: Rows) -> Rows:
 
 def rounded(rng: Random, measure: Measure, raw: Rows, subtype: Subtype) -> tuple[Quantity, Rows]:
     tops = map(sum, zip(*raw, strict=True)) if subtype.stacked else (abs(value) for row in raw for value in row)
-    shown = quantity(rng, measure, max(tops), may_abbreviate=subtype.mark in _WITH_VALUE_AXIS)
+    reach, least = max(tops), min(map(min, raw))
+    is_zoomed = subtype.mark in ZOOMING and least > ZOOMED_ABOVE * reach
+    has_axis = subtype.mark in _WITH_VALUE_AXIS and "polar" not in subtype.features
+    shown = quantity(rng, measure, reach, span=max(reach - least, reach / 20) * is_zoomed, may_abbreviate=has_axis)
     return shown, [[shown.shown(value) or shown.least for value in row] for row in raw]
 
 
@@ -142,9 +146,8 @@ def in_sentence(name: str) -> str:
 def drafted(rng: Random, subtype: Subtype, table: Crosstab, shown: Quantity, rows: Rows) -> Draft:
     order = list(range(len(table.labels)))
     if not table.is_ordered and (subtype.ranked or (subtype.mark == "bar" and rng.random() < 0.35)):
-        order.sort(key=lambda index: -(sum(row[index] for row in rows) if subtype.values != "share" else 0))
-        if subtype.values == "share":
-            order.sort(key=lambda index: -rows[0][index])
+        deciding = rows[:1] if subtype.values == "share" else rows
+        order.sort(key=lambda index: -sum(row[index] for row in deciding))
     labels = [table.labels[index] for index in order]
     series = [
         series_of(name, subtype.mark, labels, [row[index] for index in order], subtype.stacked)

@@ -43,11 +43,11 @@ class Quantity:
 
 def quantity(rng: Random, measure: Measure, reach: float, *, span: float = 0, may_abbreviate: bool = True) -> Quantity:
     """For values of up to `reach`, along an axis that covers `span`."""
-    unit = rng.choice(["$", *CURRENCIES]) if measure.unit == "$" else measure.unit
+    unit = measure.unit
     symbol = unit if unit in ("%", *CURRENCIES) else ""
     divisor, word, letters = next((scale for scale in _SCALES if reach >= 3 * scale[0]), _SCALES[-1])
     decimals = -ceil(log10((span or reach) / _LEVELS))
-    if not unit and isinstance(measure.high, float) and measure.low >= 10:  # a count
+    if not unit and "index" not in measure.name:  # a count
         decimals = min(decimals, 0)
     if reach < rng.choice([2e4, 1e5]):
         return Quantity(measure.name, unit, symbol, decimals=decimals)

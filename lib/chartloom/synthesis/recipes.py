@@ -53,9 +53,7 @@ def _two_measures(rng: Random, subtype: Subtype, topic: Topic) -> Draft:
     draft = drafted(rng, subtype, table, *rounded(rng, topic.amount, amounts(rng, topic.amount, table.logs), subtype))
     link, drift = rng.uniform(-1, 1), accumulate(rng.gauss(0, 0.15) for _ in table.labels)
     raw = rates(rng, topic.rate, [[link * value + own for value, own in zip(table.logs[0], drift, strict=True)]])
-    second = quantity(rng, topic.rate, max(raw[0]), may_abbreviate=False)
-    if topic.rate.unit == topic.amount.unit == "$":
-        second = replace(second, unit=draft.quantity.unit[0] + second.unit[1:], symbol="")
+    second = quantity(rng, topic.rate, max(raw[0]), span=max(raw[0]) - min(raw[0]) * 0.9, may_abbreviate=False)
     return _with_line(draft, second, [second.shown(value) for value in raw[0]], Axis())
 
 
@@ -106,8 +104,6 @@ def _pairs(rng: Random, subtype: Subtype, topic: Topic) -> Draft:
     raw_x = amounts(rng, topic.amount, x_logs)
     second = quantity(rng, topic.amount, max(map(max, raw_x)) / (10 if is_wide else 1), may_abbreviate=False)
     shown, ys = rounded(rng, topic.rate, rates(rng, topic.rate, y_logs), subtype)
-    if topic.rate.unit == topic.amount.unit == "$":
-        second = replace(second, unit=shown.unit[0] + second.unit[1:], symbol="")
     series = []
     for name, row, heights in zip(names, raw_x, ys, strict=True):
         xs = [two_digits(value / second.divisor) if is_wide else second.shown(value) for value in row]
@@ -172,7 +168,12 @@ def _stages(rng: Random, subtype: Subtype, topic: Topic) -> Draft:
     counts = accumulate(topic.stages[1:], lambda before, _: before * rng.uniform(0.55, 0.88), initial=first)
     series = series_of("", "funnel", topic.stages, [float(round(count)) for count in counts])
     return Draft(
-        Chart((series,)), Quantity(topic.name, "", ""), "", "Stage", somewhere(rng, topic), str(some_year(rng))
+        Chart((series,)),
+        Quantity(f"{topic.name} funnel", "", ""),
+        "",
+        "Stage",
+        somewhere(rng, topic),
+        str(some_year(rng)),
     )
 
 

@@ -13,6 +13,7 @@ from chartloom.chart.style import Style
 from chartloom.errors import SetupError
 from chartloom.synthesis import catalog
 from chartloom.synthesis.catalog import Subtype, Topic
+from chartloom.synthesis.quantities import CURRENCIES
 from chartloom.synthesis.recipes import RECIPES
 from chartloom.synthesis.splits import split_of, table_id
 from chartloom.synthesis.styling import styled
@@ -29,6 +30,7 @@ class Sample:
     domain: str
     topic: str
     theme: str
+    measure: str = ""  # what the values are, with their unit
 
     @property
     def table_id(self) -> str:
@@ -43,6 +45,7 @@ class Sample:
 class Sampler:
     seed: int = 0
     subtypes: Sequence[str] = ()  # names from data/subtypes.yaml; by default, all
+    missing_fonts: Sequence[str] = ()  # each gives way to its generic family, so that a style names no unseen font
 
     def __post_init__(self) -> None:
         known = catalog.subtypes()
@@ -70,10 +73,11 @@ class Sampler:
         subtype, topic = self.assignment(index)
         rng = Random(f"sample {self.seed} {index} {attempt}")
         (theme,) = rng.choices(catalog.themes(), [one.weight for one in catalog.themes()])
-        draft = RECIPES[subtype.table](rng, subtype, topic)
-        chart, style = styled(rng, draft, subtype, theme)
+        draft = RECIPES[subtype.table](rng, subtype, topic.in_currency(rng.choice(["$", *CURRENCIES])))
+        chart, style = styled(rng, draft, subtype, theme, self.missing_fonts)
         chart, style = worded(rng, replace(draft, chart=chart), style, theme, topic)
-        return Sample(index, chart, style, subtype.category, subtype.name, topic.domain, topic.name, theme.name)
+        labels = subtype.category, subtype.name, topic.domain, topic.name, theme.name
+        return Sample(index, chart, style, *labels, draft.quantity.label)
 
 
 @lru_cache(maxsize=16)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from hashlib import sha256
 
 from chartloom.chart import Chart
@@ -11,7 +12,11 @@ SPLITS = {"train": 90, "validation": 5, "test": 5}  # percent
 
 def table_id(chart: Chart) -> str:
     """The same for a table that is restyled, renamed, reordered or transposed, in any data set and under any seed."""
-    return text_id(" ".join(sorted(f"{point.y + 0.0:.6g}" for series in chart.series for point in series.points)))
+    return numbers_id(point.y for series in chart.series for point in series.points)
+
+
+def numbers_id(numbers: Iterable[float]) -> str:
+    return text_id(" ".join(sorted(f"{number + 0.0:.6g}" for number in numbers)))
 
 
 def text_id(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
 from random import Random
@@ -17,14 +18,15 @@ _ALWAYS_PRINTED = ("pie", "funnel", "gauge", "treemap", "sunburst", "sankey")
 _UNNAMED_SERIES = ("stock", "box", "heatmap", "sunburst", "sankey")
 _BESIDE_PLOT = 130  # pixels that the value axis and the margins take
 _AROUND_PLOT = 170  # and that the heading, the legend and the foot do
+_WIDE_LETTER = 0.62  # ems, for a font that is not known
 _MARKERS: list[Marker] = ["none", "none", "none", "circle", "circle", "ring", "square", "diamond"]
 
 
-def styled(rng: Random, draft: Draft, subtype: Subtype, theme: Theme) -> tuple[Chart, Style]:
+def styled(rng: Random, draft: Draft, subtype: Subtype, theme: Theme, missing: Sequence[str]) -> tuple[Chart, Style]:
     chart = draft.chart
     is_wide = (chart.kind in AXIS_KINDS and "polar" not in subtype.features) or chart.kind in ("heatmap", "sankey")
     width, height = rng.choice(data_file("themes")["sizes" if is_wide else "square_sizes"])
-    font, size = rng.choice(theme.fonts), rng.choice([12, 12, 13, 14] if width < 800 else [12, 13, 14, 15, 16])
+    font, size = rng.choice(theme.fonts), rng.choice([12, 12, 13, 14] if width < 800 else [13, 14, 14, 15, 16])
     count = len(chart.series[0].points)
     if chart.horizontal:
         rows = count * (1 if subtype.stacked or chart.kind != "bar" else len(chart.series))
@@ -41,9 +43,9 @@ def styled(rng: Random, draft: Draft, subtype: Subtype, theme: Theme) -> tuple[C
     style = Style(
         width=width,
         height=height,
-        font=font,
+        font=fonts()[font].generic if font in missing else font,
         generic_font=fonts()[font].generic,
-        letter_width=fonts()[font].letter_width,
+        letter_width=_WIDE_LETTER if font in missing else fonts()[font].letter_width,
         font_size=size,
         title_size=size + rng.choice([3, 4, 6, 6, 8]),
         title_bold=rng.random() < 0.75,
@@ -134,7 +136,7 @@ def _with_value_labels(rng: Random, chart: Chart, style: Style, subtype: Subtype
 
 def _values_fit(chart: Chart, style: Style, subtype: Subtype) -> bool:
     is_busy = subtype.errors or style.features & {"polar", "peaks", "mean", "shaded span", "end labels", "step"}
-    if is_busy or not (chart.kind == "bar" or (chart.kind in ("line", "area") and len(chart.series) == 1)):
+    if is_busy or not (chart.kind == "bar" or (chart.kind == "line" and len(chart.series) == 1)):
         return False
     values = [[point.y for point in series.points] for series in chart.series]
     texts = (format_number(value / ABBREVIATIONS[style.abbreviation]) for row in values for value in row)

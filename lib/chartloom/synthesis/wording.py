@@ -26,6 +26,8 @@ def worded(rng: Random, draft: Draft, style: Style, theme: Theme, topic: Topic) 
     is_titled = has_axes and style.value_axis and (is_paired or rng.random() < 0.45 + 0.5 * theme.framed)
     is_titled = is_titled and (is_paired or style.width_of(shown.label) < room)
     y_axis = _value_axis(rng, chart.y_axis, shown, is_titled)
+    if chart.kind == "heatmap":  # its cells hold bare numbers
+        y_axis = replace(y_axis, unit="")
     y2_axis = chart.y2_axis and draft.second and _value_axis(rng, chart.y2_axis, draft.second, True)
     is_numeric = chart.x_axis.scale != "category" or chart.kind == "histogram"
     is_named = is_numeric or (is_titled and not chart.horizontal and rng.random() < 0.15 + 0.6 * theme.framed)
@@ -33,13 +35,13 @@ def worded(rng: Random, draft: Draft, style: Style, theme: Theme, topic: Topic) 
 
     title = _title(rng, draft, style) if not is_titled or rng.random() < 0.93 else ""
     subtitle = ""
-    if not is_titled and (shown.unit != y_axis.unit or rng.random() < 0.4):
+    if not is_titled and (shown.unit != y_axis.unit or (has_axes and rng.random() < 0.4)):
         scope = [part for part in (draft.where, draft.when) if part and part not in title]
         subtitle = ", ".join([shown.label, *scope])
         if shown.unit and shown.name.lower() in title.lower() and rng.random() < 0.6:
             unit = "Percent" if shown.unit == "%" else shown.unit if "=" in shown.unit else f"In {shown.unit}"
             subtitle = ", ".join([unit[0].upper() + unit[1:], *scope])
-    elif title and draft.where and draft.where not in title and rng.random() < 0.5:
+    elif title and draft.where and draft.where not in title and chart.kind != "gauge" and rng.random() < 0.5:
         subtitle = draft.where
     note = Template(rng.choice(data_file("wording")["notes"])).substitute(topic=topic.name, year=draft.when[-4:])
     chart = replace(chart, title=title, x_axis=x_axis, y_axis=y_axis, y2_axis=y2_axis or None)
@@ -53,6 +55,8 @@ def _value_axis(rng: Random, axis: Axis, shown: Quantity, is_titled: bool) -> Ax
 
 def _title(rng: Random, draft: Draft, style: Style) -> str:
     fields = {key: value for key, value in _fields(rng, draft).items() if value}
+    if "highlight" in style.features and style.accent:
+        fields.pop("leader", None)
     templates = (Template(text) for text in data_file("wording")["titles"])
     titles = [one.substitute(fields) for one in templates if set(one.get_identifiers()) <= set(fields)]
     room = (style.width - 50) * style.font_size / style.title_size / _BOLD_WIDTH
@@ -68,6 +72,8 @@ def _fields(rng: Random, draft: Draft) -> dict[str, str]:
         what += f" {'and' if chart.y2_axis else rng.choice(['vs', 'and'])} {in_sentence(draft.second.name)}"
     fields = {"What": what, "what": in_sentence(what), "where": draft.where, "when": draft.when}
     fields |= {"by": draft.by.lower(), "number": str(rng.randint(1, 12))}
+    is_time = draft.is_sequence and chart.kind != "histogram"
+    fields |= {"period": draft.when * is_time, "year": draft.when * draft.when.isdigit()}
     first, *others = chart.series
     values = [point.y for point in first.points]
     is_plain = not others and not draft.second and min(values) > 0 and chart.kind in ("bar", "line", "area")

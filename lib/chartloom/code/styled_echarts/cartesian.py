@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from chartloom.chart import Axis, Chart
-from chartloom.chart.style import ABBREVIATIONS, Style
+from chartloom.chart.style import ABBREVIATIONS, ZOOMED_ABOVE, ZOOMING, Style
 from chartloom.code.echarts import Option
 from chartloom.code.echarts_diagrams import short
 from chartloom.code.styled_echarts.marks import dress_series
 from chartloom.code.styled_echarts.page import Room, hex_of, lettering, with_unit
 
 _HIDDEN = {"show": False}
-_FLOATING = ("line", "scatter", "bubble")  # marks that need no zero
 
 
 def dress_cartesian(plot: Option, chart: Chart, style: Style, room: Room) -> None:
@@ -20,11 +19,15 @@ def dress_cartesian(plot: Option, chart: Chart, style: Style, room: Room) -> Non
     first, second = plot[value_name] if chart.y2_axis else (plot[value_name], None)
     _dress_value_axis(first, chart.y_axis, style, style.abbreviation)
     values = [point.y for series in chart.series if not series.secondary for point in series.points]
-    if chart.kind in _FLOATING and chart.y_axis.scale == "linear" and min(values) > 0.45 * max(values):
+    if chart.kind in ZOOMING and chart.y_axis.scale == "linear" and min(values) > ZOOMED_ABOVE * max(values):
         first["scale"] = True
+    if "max" not in first and chart.y_axis.scale == "linear" and _needs_headroom(chart, style):
+        first["boundaryGap"] = ["8%" if "scale" in first or min(values) < 0 else 0, "8%"]
     if chart.y2_axis and second:
         _dress_value_axis(second, chart.y2_axis, style, "")
-        second |= {"splitLine": _HIDDEN} | ({} if chart.y2_axis.limits else {"scale": True})
+        second |= {"splitLine": _HIDDEN} | (
+            {} if chart.y2_axis.limits else {"scale": True, "boundaryGap": ["10%", "10%"]}
+        )
         if chart.y2_axis.title:
             second["nameRotate"] = -90
     if not style.value_axis:
@@ -34,14 +37,18 @@ def dress_cartesian(plot: Option, chart: Chart, style: Style, room: Room) -> Non
     dress_series(plot, chart, style)
 
 
+def _needs_headroom(chart: Chart, style: Style) -> bool:
+    is_labelled = (style.value_labels and not chart.series[0].stacked) or "peaks" in style.features
+    return (is_labelled and style.value_axis) or chart.kind in ("scatter", "bubble")
+
+
 def _grid(chart: Chart, style: Style, room: Room) -> Option:
     beyond = 0.0
     if "end labels" in style.features:
         beyond = max(style.width_of(series.name) for series in chart.series) + 10
     elif chart.horizontal and style.value_labels and not chart.series[0].stacked:
         beyond = 2.5 * style.font_size
-    above = 30 if "peaks" in style.features else 10
-    grid: Option = room.inset(top=above, right=beyond)._asdict() | {"outerBoundsMode": "same"}
+    grid: Option = room.inset(top=10, right=beyond)._asdict() | {"outerBoundsMode": "same"}
     if style.panel:
         return grid | {"show": True, "backgroundColor": hex_of(style.panel), "borderWidth": 0}
     return grid | ({"show": True, "borderColor": hex_of(style.ink)} if style.boxed else {})
@@ -62,6 +69,8 @@ def dress_base_axis(option: Option, chart: Chart, style: Style) -> None:
     _dress_name(option, chart.x_axis, style, 20 + style.font_size)
     option["axisLabel"] = lettering(style)
     option["axisLine"] = _HIDDEN if style.panel else {"lineStyle": {"color": hex_of(style.muted_ink)}}
+    if chart.kind in ("scatter", "bubble") and option["type"] == "value":
+        option["boundaryGap"] = ["3%", "3%"]
     if option["type"] != "category":
         option["splitLine"] = _HIDDEN if style.grid == "none" else _gridlines(style)
         return
@@ -70,11 +79,10 @@ def dress_base_axis(option: Option, chart: Chart, style: Style) -> None:
         option["axisLabel"]["rotate"] = style.label_angle
     if style.framed:
         option["axisTick"] = {"show": True, "alignWithLabel": True}
-    is_curve = chart.kind == "area" or (chart.kind == "line" and not style.framed and not style.value_labels)
+    is_labelled = style.value_labels or "peaks" in style.features
+    is_curve = chart.kind == "area" or (chart.kind == "line" and not style.framed and not is_labelled)
     if is_curve and chart.series[0].points[0].y_low is None:
         option["boundaryGap"] = False
-    elif chart.kind == "line" and len(chart.series[0].points) == 2:
-        option["boundaryGap"] = True
     if (style.grid == "both" and chart.kind in ("line", "area")) or chart.kind == "scatter":
         option["splitLine"] = {"show": True} | _gridlines(style)
 

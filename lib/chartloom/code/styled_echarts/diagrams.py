@@ -12,6 +12,7 @@ from chartloom.code.styled_echarts.marks import ink_on
 from chartloom.code.styled_echarts.page import WHITE, Room, hex_of, lettering, with_unit
 
 _HIDDEN = {"show": False}
+_DIVERGING = (((202, 52, 38), 0.3), ((128, 128, 128), 0.93), ((34, 110, 190), 0.3))
 
 
 def _colors(style: Style, count: int) -> list[str]:
@@ -83,10 +84,11 @@ def dress_polar(plot: Option, chart: Chart, style: Style, room: Room) -> None:
     labels, pen = plot.pop("xAxis")["data"], {"lineStyle": {"color": hex_of(style.grid_color)}}
     del plot["yAxis"]
     radius = _radius(chart, style, room, _widest_label(chart, style) + 15, 2.5 * style.font_size)
-    unit = with_unit("{value}", chart.y_axis.unit, style.abbreviation)
+    unit = with_unit("{value}", chart.y_axis.unit)
     plot["polar"] = {"center": room.centre(style), "radius": radius}
     plot["angleAxis"] = {"type": "category", "data": labels, "axisLabel": lettering(style, style.ink) | {"interval": 0}}
     plot["radiusAxis"] = {"splitNumber": 4, "splitLine": pen, "z": 3, "axisLabel": lettering(style, style.ink)}
+    plot["radiusAxis"]["axisLabel"]["showMaxLabel"] = False
     plot["radiusAxis"]["axisLabel"] |= {"formatter": unit} if unit != "{value}" else {}
     plot["series"][0] |= {"coordinateSystem": "polar"}
     plot["series"][0]["itemStyle"]["opacity"] = 0.6
@@ -94,12 +96,12 @@ def dress_polar(plot: Option, chart: Chart, style: Style, room: Room) -> None:
 
 def _heatmap(plot: Option, chart: Chart, style: Style, room: Room) -> None:
     scale, (option,) = plot["visualMap"], plot["series"]
-    strong = style.palette[0]
-    shades = [blend(strong, style.background, 0.92), strong]
+    fading = 0.4 * style.value_labels  # keeps the print legible on every cell
+    shades = [blend(style.palette[0], style.background, share) for share in (0.92, fading)]
     if "signed" in style.features:
         reach = max(abs(scale["min"]), abs(scale["max"]))
         scale |= {"min": -reach, "max": reach}
-        shades = [(202, 72, 58), (247, 247, 247), (44, 110, 170)]
+        shades = [blend(color, style.background, share) for color, share in _DIVERGING]
     ends = [with_unit(f"{scale[end]:g}", chart.y_axis.unit) for end in ("max", "min")]
     scale |= {"text": ends, "right": 10, "top": "middle", "itemWidth": 14, "textStyle": lettering(style)}
     scale["inRange"] = {"color": list(map(hex_of, shades))}
@@ -110,7 +112,7 @@ def _heatmap(plot: Option, chart: Chart, style: Style, room: Room) -> None:
     plot["yAxis"] |= {"axisLabel": lettering(style), "axisLine": _HIDDEN}
     option["itemStyle"] = {"borderColor": hex_of(style.background), "borderWidth": 2}
     if style.value_labels:
-        option["label"] = {"show": True, "fontSize": style.font_size}
+        option["label"] = {"show": True} | lettering(style, style.ink)
 
 
 def _funnel(plot: Option, chart: Chart, style: Style, room: Room) -> None:
@@ -149,8 +151,8 @@ def _treemap(plot: Option, chart: Chart, style: Style, room: Room) -> None:
     option["itemStyle"] = {"borderColor": hex_of(style.background), "gapWidth": 2}
     option["label"] = {"formatter": "{b}\n" + _value(chart), "overflow": "none"} | lettering(style, WHITE)
     for item, color in zip(option["data"], style.palette, strict=False):
+        item["itemStyle"] = {"color": hex_of(color)}
         item |= {} if is_dark(color) else {"label": {"color": hex_of(ink_on(color))}}
-    plot["color"] = _colors(style, len(option["data"]))
 
 
 def _sunburst(plot: Option, chart: Chart, style: Style, room: Room) -> None:
@@ -159,8 +161,7 @@ def _sunburst(plot: Option, chart: Chart, style: Style, room: Room) -> None:
     option["itemStyle"] = {"borderColor": hex_of(style.background), "borderWidth": 2}
     option["label"] = {"formatter": "{b}\n" + _value(chart), "fontSize": 11}
     option["levels"] = [{}, {"label": {"formatter": "{b}"}}]
-    for parent, series in zip(option["data"], chart.series, strict=True):
-        parent["itemStyle"] = {"color": hex_of(series.color or style.ink)}
+    plot["color"] = _colors(style, len(chart.series))
 
 
 def _sankey(plot: Option, chart: Chart, style: Style, room: Room) -> None:

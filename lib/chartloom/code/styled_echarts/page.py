@@ -87,6 +87,6 @@ def _heading(chart: Chart, style: Style) -> Option:
 def _swatches(chart: Chart, style: Style) -> Option:
     if chart.kind == "line" and style.marker == "none" and "dashes" not in style.features:
         return {"icon": "rect", "itemHeight": 3}
-    if chart.kind in ("bar", "area", "histogram", "pie", "radar") and not style.framed:
+    if chart.kind in ("bar", "area", "histogram", "pie", "radar"):
         return {"icon": "circle" if "rounded" in style.features else "rect", "itemWidth": 14}
-    return {"icon": "rect"} if chart.kind == "area" else {}
+    return {}

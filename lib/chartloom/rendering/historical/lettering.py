@@ -25,7 +25,7 @@ class Hand(NamedTuple):
 HANDS = {  # with their Debian packages
     Hand("Dancing Script", "Bold"): "fonts-dancingscript",
     Hand("Comic Neue", "Bold Italic"): "fonts-comic-neue",
-    Hand("DkgHandwriting", "Bold"): "fonts-dkg-handwriting",
+    Hand("Comic Neue", "Bold"): "fonts-comic-neue",
 }
 ITALIC = Hand("Liberation Serif", "Italic")  # for the letters that a hand lacks, and where none is installed
 

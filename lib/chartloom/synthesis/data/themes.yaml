@@ -49,3 +49,6 @@ themes:
   dashboard: {weight: 2, colors: [f8f9fc, 27303f, 6a7383, e1e5ee], fonts: [Roboto, Open Sans], palettes: [bright, berry, muted], left: 0.7, note: 0, framed: 0, printed: 0.35, grids: [value, dashed], legends: [top, bottom], rounded: true}
   dark dashboard: {weight: 1, colors: [171c28, f0f2f6, aab2c2, 303849], fonts: [Roboto, Lato, Liberation Mono], palettes: [neon], left: 0.7, note: 0.1, framed: 0, printed: 0.35, grids: [value, dashed], legends: [top, bottom], rounded: true}
   blog: {weight: 1, colors: [f1f1f1, 262626, 5c5c5c, d2d2d2], fonts: [Lato, DejaVu Sans, Open Sans], palettes: [bright, classic, teal], left: 0.8, note: 0.6, framed: 0, printed: 0.3, grids: [both, value], legends: [top]}
+
+# Iron-gall ink, ruled lines and watercolour washes.
+historical: {ink: 35261a, rules: b3a184, washes: b5483a 3f6286 c79a38 5b7f52 7d5470 8a5a36 c98274}

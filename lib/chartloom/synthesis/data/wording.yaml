@@ -3,18 +3,19 @@
 titles:
   - $What by $by
   - $What by $by, $when
-  - $What by $by in $when
+  - $What by $by in $year
   - $What by $by ($when)
   - "$where: $what by $by"
   - $What by $by, $where, $when
   - $What, $when
   - "$where: $what, $when"
   - $What – $where
-  - Trends in $what, $when
+  - Trends in $what, $period
+  - $What over time, $period
   - Figure $number. $What by $by
   - "Figure $number: $What, $when"
   - Chart $number. $What, $where
-  - $leader ranks first for $what
+  - "Highest $what: $leader"
   - $Moved in $what since $start
 notes:
   - "Source: National statistics office"
