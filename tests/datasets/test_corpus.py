@@ -83,5 +83,5 @@ def test_a_test_picture_is_known_when_saved_again_and_its_lookalikes_are_not(her
 
 
 def test_a_test_set_that_cannot_be_opened_is_not_passed_over(here):
-    with pytest.raises(SetupError, match=r"--exclude: gone\.png"):
+    with pytest.raises(SetupError, match=r"gone\.png.* cannot be held out"):
         HeldOut([write_manifest(here, [("gone.png", "Q?", "1")])])

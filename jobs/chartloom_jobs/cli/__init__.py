@@ -10,11 +10,13 @@ import typer
 from chartloom.errors import ChartloomError
 from chartloom_jobs.cli.ask import ask
 from chartloom_jobs.cli.chart2code import chart2code
+from chartloom_jobs.cli.corpus import corpus
 from chartloom_jobs.cli.digitize import digitize
 from chartloom_jobs.cli.distill import distill
 from chartloom_jobs.cli.doctor import doctor
 from chartloom_jobs.cli.export import export
 from chartloom_jobs.cli.filter import filter
+from chartloom_jobs.cli.harvest import harvest
 from chartloom_jobs.cli.read import read
 from chartloom_jobs.cli.render import render
 from chartloom_jobs.cli.synthesize import synthesize
@@ -26,9 +28,10 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich would take most of the time that --help has
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (digitize, read, export, render, filter, chart2code, distill, ask, doctor):
+for command in (digitize, read, export, render, filter, chart2code, distill, ask, harvest, doctor):
     app.command()(command)
 app.add_typer(synthesize, name="synthesize")
+app.add_typer(corpus, name="corpus")
 
 
 def _show_version(is_asked: bool) -> None:

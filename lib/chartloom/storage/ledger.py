@@ -25,7 +25,7 @@ import pyarrow.parquet as pq
 from chartloom.storage.local import DRAFT_NAME
 from chartloom.storage.location import Location
 from chartloom.storage.run_folder import EMPTY_PART, LEDGER, PART_NAME
-from chartloom.storage.tables import open_part, write_part
+from chartloom.storage.tables import open_part, table_parts, write_part
 
 INPUT_COLUMN = "input"  # in every table: the input that a row came from
 
@@ -180,6 +180,12 @@ class Ledger:
         self._parts[name] = part
         self.records.update(records)
         self._part_of.update(dict.fromkeys(records, name))
+
+
+def recorded_inputs(dest: Location) -> dict[str, Record]:
+    """What a run has recorded. It only reads, so it needs no lease."""
+    parts = (open_part(part) for part in table_parts(dest, LEDGER) if PART_NAME.fullmatch(part.name))
+    return {key: record for part in parts for key, record in _records_in(part).items()}
 
 
 def _records_in(file: pq.ParquetFile) -> dict[str, Record]:
