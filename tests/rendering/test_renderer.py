@@ -19,6 +19,7 @@ from chartloom.rendering.quality import pixels_of
 from chartloom.scene.render import render as paint
 from chartloom.scene.simvec import parse_simvec
 from rendered_charts import LABELS, VALUES, bars, drawn, fenced, need_rendering, renderer
+from run_output import is_running, wait_until
 
 OPTION = json.dumps(bars())
 NEEDS_A_PAGE = "document.body.classList.add('ready');"  # so that the code runs in a frame
@@ -138,7 +139,8 @@ def test_code_reaches_no_server_no_file_and_not_the_page(tmp_path):
         url = f"http://127.0.0.1:{server.getsockname()[1]}/x"
         markup = f"<div id=main></div><img src={url}><link rel=stylesheet href={url}><iframe src={url}></iframe>"
         markup += f"<style>@import '{url}';</style><script src={url}></script><script src='file://{tmp_path}/data.js'></script>"
-        script = f"""new Image().src = '{url}'; try {{ navigator.sendBeacon('{url}') }} catch {{}}
+        script = f"""document.createElement('img').src = new Image().src = '{url}';
+            try {{ navigator.sendBeacon('{url}') }} catch {{}}
             if (typeof fromFile !== 'undefined' || window.parent || window.top) throw 'not alone'; {INIT}"""
         logo = bars(graphic=[{"type": "image", "style": {"image": url, "width": 9, "height": 9}}])
         results = list(renderer().render_all([page(script, markup), json.dumps(logo), f"fetch('{url}')"]))
@@ -163,7 +165,23 @@ def test_a_loop_or_a_dead_browser_costs_at_most_one_row(monkeypatch):
         process.kill()
         assert own.render(OPTION).png == after.png == before.png
         family = set(psutil.Process().children(recursive=True)) - others
-    assert all(left.status() == psutil.STATUS_ZOMBIE for left in psutil.wait_procs(family, timeout=20)[1])
+    wait_until(lambda: not any(map(is_running, family)), 30)
+
+
+def test_a_killed_process_leaves_no_browser_and_no_files(tmp_path):
+    need_rendering()
+    script = "import sys; from chartloom.rendering import Renderer; Renderer().render(sys.argv[1]); input('drawn\\n')"
+    with subprocess.Popen(
+        [sys.executable, "-c", script, OPTION],
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as owner:
+        owner.stdout.readline()
+        family = psutil.Process(owner.pid).children(recursive=True)
+        assert list(tmp_path.iterdir())
+        owner.kill()
+    wait_until(lambda: not any(map(is_running, family)) and not list(tmp_path.iterdir()), 60)
 
 
 def test_code_that_takes_all_memory_is_stopped():

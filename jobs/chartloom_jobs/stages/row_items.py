@@ -49,6 +49,7 @@ class Row:
 class RowItems:
     def __init__(self, sources: Sequence[str], wanted: Wanted) -> None:
         self._sources, self._wanted = list(dict.fromkeys(sources)), wanted
+        self._roots = [locate(source) for source in self._sources]
         self._opened: set[str] = set()
 
     def __call__(self, dest: Location) -> Iterator[Item]:
@@ -58,7 +59,7 @@ class RowItems:
         for entry in list_files([source for source in self._sources if source not in runs], dest):
             file = entry.location
             kind = file.name.lower().rpartition(".")[2]
-            if kind in _MANIFESTS or (kind == "json" and self._is_named(file) and _is_list(file)):
+            if self._is_manifest(file, kind):
                 yield from self._of_rows(file, self._manifest_rows(file, kind))
             else:
                 problem = f"larger than the limit of {_MOST_BYTES:,} bytes" if entry.size > _MOST_BYTES else ""
@@ -75,11 +76,15 @@ class RowItems:
     def same_content(item: Item, digest: str) -> bool:
         return item.key == str(item.value.file) and same_content(replace(item, value=item.value.file), digest)
 
-    def _is_named(self, file: Location) -> bool:
-        return any(locate(source) == file for source in self._sources)
+    def _is_manifest(self, file: Location, kind: str) -> bool:
+        """In a folder of pictures, a list of those same pictures would have each worked on twice."""
+        if kind == "json":
+            return file in self._roots and _is_list(file)
+        is_in_folder = any(map(file.relative_to, self._roots))
+        return kind in _MANIFESTS and (self._wanted == "code" or kind in ("parquet", "pq") or not is_in_folder)
 
     def _short_name(self, file: Location) -> str:
-        return next(filter(None, (file.relative_to(locate(source)) for source in self._sources)), file.name)
+        return next(filter(None, map(file.relative_to, self._roots)), file.name)
 
     def _manifest_rows(self, file: Location, kind: str) -> Iterator[Numbered]:
         columns = _COLUMNS[self._wanted]
@@ -116,8 +121,8 @@ class RowItems:
         path = image.get("path") if isinstance(image, dict) else image if isinstance(image, str) else None
         is_path = self._wanted == "image" and path and not path.startswith("data:")
         names = (cells.get("id"), cells.get("chart_id"), path if is_path else None, place)
-        name = _storable(next(str(name) for name in names if name not in (None, "")))
-        row = Row(name, code=_storable(code if isinstance(code, str) else json.dumps(code)) if code else None)
+        name = storable(next(str(name) for name in names if name not in (None, "")))
+        row = Row(name, code=storable(code if isinstance(code, str) else json.dumps(code)) if code else None)
         if self._wanted == "code":
             return row if code else replace(row, problem="it has no `code`")
         flaws = [Flaw.parse(flaw) for flaw in cells["flaws"]] if isinstance(cells.get("flaws"), list) else []
@@ -142,7 +147,7 @@ class RowItems:
             return replace(row, problem=f"its `image` cannot be used: {error}")
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """Half a surrogate pair, which JSON allows, has no UTF-8 form."""
     return text.encode(errors="replace").decode()
 

@@ -21,7 +21,7 @@ from chartloom_jobs.runner.isolation import Isolated
 from chartloom_jobs.runner.job import Counts, Outcome, Status, Task
 from chartloom_jobs.stages.filter_rows import with_image
 from chartloom_jobs.stages.picture_tables import HAS_IMAGE, IMAGE, cells_of, failure_of
-from chartloom_jobs.stages.row_items import Row
+from chartloom_jobs.stages.row_items import Row, storable
 
 _TEXT, _COUNT = pa.string(), pa.int64()
 _COST = {"attempts": _COUNT, "prompt_tokens": _COUNT, "completion_tokens": _COUNT, "input": _TEXT}
@@ -72,9 +72,9 @@ class WriteCode:
 def _written(task: Task, transcript: Transcript) -> Outcome:
     result, calls = transcript.validation, len(transcript.replies)
     cells = {
-        "code": result.code or None,
+        "code": storable(result.code) or None,
         "stage": result.failed,
-        "reason": result.reason,
+        "reason": storable(result.reason),
         "verdict": result.verdict.answer,
         "confidence": result.verdict.confidence,
         "attempts": calls,

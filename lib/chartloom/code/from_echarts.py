@@ -45,7 +45,7 @@ _CANDLE = {"Open": 0, "High": 3, "Low": 2, "Close": 1}
 def from_echarts(option: Option) -> Chart:
     """Raises OptionError for an option with no values, several plots, or a type that a Chart has no mark for."""
     all_series = objects(option.get("series"))
-    types = {text_of(series.get("type")) for series in all_series}
+    types = {kind if isinstance(kind := series.get("type"), str) else "" for series in all_series}
     if not types:
         raise OptionError("the option has no series")
     if unknown := types - {*_MARKS, "pie", "radar", "candlestick"}:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import shutil
+import subprocess
 import time
 from contextlib import suppress
 from importlib.util import find_spec
@@ -17,7 +18,7 @@ import psutil
 from chartloom.errors import InputError, SetupError
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, CDPSession, Playwright
+    from playwright.async_api import BrowserContext, CDPSession, Playwright
 
 _HERE = Path(__file__).parent
 ECHARTS = _HERE / "echarts/echarts.min.js"
@@ -28,7 +29,7 @@ _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-sta
 _POLICY = "default-src 'none'; script-src 'unsafe-eval'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _PAGE = f'<!doctype html><meta http-equiv="Content-Security-Policy" content="{_POLICY}"><body>'
 _FLAGS = [
-    "--host-resolver-rules=MAP * ~NOTFOUND",  # numeric addresses too
+    "--host-resolver-rules=MAP * ^NOTFOUND",  # numeric addresses too
     "--no-proxy-server",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--js-flags=--harmony-shadow-realm",  # where it is unknown, frames do the same work
@@ -36,6 +37,9 @@ _FLAGS = [
     "--disable-lcd-text",
 ]
 _PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH", "SYSTEMROOT")  # and so no keys
+_LONGEST_SCRATCH = 56  # characters: Chromium makes a socket below it, and a socket's path is short
+# Removes the browser's folder once its pipe closes, however this process ends: a job's workers are killed.
+_SWEEP = 'exec 3<&0; (read line <&3; sleep 2; rm -rf -- "$0") &'
 _START_SECONDS = 120
 _WATCH_SECONDS = 0.25
 _CALLS_PER_BROWSER = 5000  # bounds whatever the page may leak
@@ -71,7 +75,7 @@ class WarmPage:
     def __init__(self) -> None:
         self._program = find_chromium()
         self._playwright: Playwright | None = None
-        self._browser: Browser | None = None
+        self._sweeper: subprocess.Popen[bytes] | None = None
         self._session: CDPSession | None = None
         self._process: psutil.Process | None = None
         self._died = asyncio.Event()
@@ -123,13 +127,18 @@ class WarmPage:
 
         self._playwright = await async_playwright().start()
         self._home = mkdtemp(prefix="chartloom-")
-        self._browser = browser = await self._launch(self._playwright)
+        self._sweeper = subprocess.Popen(
+            ["/bin/sh", "-c", _SWEEP, self._home],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        context = await self._launch(self._playwright)
+        browser, page = context.browser, context.pages[0]
+        assert browser
         processes = await (await browser.new_browser_cdp_session()).send("SystemInfo.getProcessInfo")
         self._process = psutil.Process(next(one["id"] for one in processes["processInfo"] if one["type"] == "browser"))
-        context = await browser.new_context(
-            offline=True, service_workers="block", accept_downloads=False, locale="en-US", timezone_id="UTC"
-        )
-        page = await context.new_page()
         died = self._died
         page.on("crash", lambda _: died.set())
         browser.on("disconnected", lambda _: died.set())
@@ -147,16 +156,27 @@ class WarmPage:
                 raise SetupError(f"{self._program} could not load ECharts: {loaded['result'].get('description')}")
         return session
 
-    async def _launch(self, playwright: Playwright) -> Browser:
+    async def _launch(self, playwright: Playwright) -> BrowserContext:
         """With Chromium's own sandbox where the user may have one. The limits on a row's code do not rest on it."""
         from playwright.async_api import Error
 
-        environment: dict[str, str | float | bool] = {"HOME": self._home, "TMPDIR": self._home}
+        scratch = self._home if len(self._home) <= _LONGEST_SCRATCH else "/tmp"
+        environment: dict[str, str | float | bool] = {"HOME": self._home, "TMPDIR": scratch}
         environment |= {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         while True:
             try:
-                return await playwright.chromium.launch(
-                    executable_path=self._program, args=_FLAGS, env=environment, chromium_sandbox=self._may_sandbox
+                return await playwright.chromium.launch_persistent_context(
+                    Path(self._home) / "profile",
+                    artifacts_dir=self._home,
+                    executable_path=self._program,
+                    args=_FLAGS,
+                    env=environment,
+                    chromium_sandbox=self._may_sandbox,
+                    offline=True,
+                    service_workers="block",
+                    accept_downloads=False,
+                    locale="en-US",
+                    timezone_id="UTC",
                 )
             except Error:
                 if not self._may_sandbox:
@@ -183,7 +203,8 @@ class WarmPage:
         if self._playwright:
             with suppress(Exception):
                 await asyncio.wait_for(self._playwright.stop(), _START_SECONDS)
-        if self._home:
+        if self._sweeper:
+            self._sweeper.communicate()
             shutil.rmtree(self._home, ignore_errors=True)
-        self._playwright = self._browser = self._session = self._process = None
+        self._playwright = self._sweeper = self._session = self._process = None
         self._home, self._calls, self._died = "", 0, asyncio.Event()

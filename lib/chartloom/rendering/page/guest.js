@@ -95,6 +95,7 @@ function startGuest(askPage, makeWire, seedRandom, furnish, isPage, width, heigh
     addEventListener: listen, onload: null, innerWidth: width, innerHeight: height,
     console: new Proxy({}, { get: () => nothing }),
     keepValues: (...kept) => void (values = kept),
+    Image: function () {},
     fetch: offline, XMLHttpRequest: offline, WebSocket: offline,
   };
   if (!isPage) {
