@@ -1,0 +1,4 @@
+command: [corpus, summaries]
+config:
+  source: s3://${CHARTLOOM_BUCKET}/summaries
+  out: s3://${CHARTLOOM_BUCKET}/summary-corpus

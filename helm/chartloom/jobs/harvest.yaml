@@ -1,0 +1,4 @@
+command: [harvest]
+config:
+  digitized: s3://${CHARTLOOM_BUCKET}/digitized
+  out: s3://${CHARTLOOM_BUCKET}/harvested

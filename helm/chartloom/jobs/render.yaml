@@ -1,0 +1,4 @@
+command: [render]
+config:
+  source: s3://${CHARTLOOM_BUCKET}/code
+  out: s3://${CHARTLOOM_BUCKET}/rendered
