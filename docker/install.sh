@@ -17,7 +17,7 @@ system)
     # KubeRay's probes use wget.
     debian ca-certificates chromium fontconfig python3-venv wget \
         fonts-comic-neue fonts-crosextra-caladea fonts-crosextra-carlito fonts-dancingscript fonts-dejavu-core \
-        fonts-dejavu-extra fonts-dkg-handwriting fonts-humor-sans fonts-lato fonts-liberation fonts-noto-cjk \
+        fonts-dejavu-extra fonts-lato fonts-liberation fonts-noto-cjk \
         fonts-open-sans fonts-roboto-unhinted
     python3 -m venv $VIRTUAL_ENV
     $VIRTUAL_ENV/bin/pip install --quiet --no-cache-dir uv==0.14.0

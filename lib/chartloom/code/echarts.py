@@ -90,9 +90,12 @@ def _value_axis(chart: Chart, axis: Axis, secondary: bool) -> Option:
     reach, has_bars = [0.0], False
     for series, bases in zip(chart.series, stack_bases(chart), strict=True):
         for point, base in zip(series.points, bases, strict=True) if series.secondary == secondary else ():
-            reach += (base + end for end in (point.y, point.y_low, point.y_high) if end is not None)
+            reach += (_rounded(base + end) for end in (point.y, point.y_low, point.y_high) if end is not None)
             has_bars = has_bars or _has_error_bar(point)
-    if axis.limits or not has_bars:
+    if axis.limits and reach[1:]:  # they may be the outermost ticks, which a mark can pass
+        passed = {"min": min(reach[1:]) < min(axis.limits), "max": max(reach[1:]) > max(axis.limits)}
+        return {key: value for key, value in _axis(axis).items() if not passed.get(key)}
+    if not has_bars:
         return _axis(axis)
     ruler = ruler_for(axis, reach)
     return _axis(axis) | {"min": _rounded(ruler.low), "max": _rounded(ruler.high)}

@@ -81,7 +81,7 @@ def _shown(dest: Location, facet: str) -> Iterable[tuple[str, bytes]]:
                 del group[max(group)]
     turns = [(turn, name, group[key]) for name, group in best.items() for turn, key in enumerate(sorted(group))]
     chosen = sorted(turns, key=lambda one: one[:2])[: min(max(len(best), _LEAST_PICTURES), _MOST_PICTURES)]
-    pictures = {}
+    pictures: dict[tuple[str, int], bytes] = {}
     for part in {part for _, _, (part, _) in chosen}:
         column: pa.ChunkedArray = open_part(part).read(["image"], use_threads=False)["image"]
         pictures |= {(name, turn): _file(column[row].as_py()) for turn, name, (own, row) in chosen if own == part}

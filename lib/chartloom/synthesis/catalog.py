@@ -31,6 +31,7 @@ class Dimension(_Entry):
     name: str
     members: tuple[str, ...]
     ordered: bool = False
+    by_size: bool = False
 
 
 class Topic(_Entry):
@@ -108,8 +109,8 @@ def data_file(name: str) -> Any:
 
 
 def _dimension(entry: dict[str, Any]) -> Dimension:
-    name, members = next(iter(entry.items()))
-    return Dimension(name=name, members=members, ordered=entry.get("ordered", False))
+    (name, members), *flags = entry.items()
+    return Dimension(name=name, members=members, **dict(flags))
 
 
 @cache

@@ -47,9 +47,17 @@ def some_year(rng: Random) -> int:
     return LAST_YEAR - int(rng.expovariate(0.3)) % 12
 
 
-def levels(rng: Random, dimension: Dimension, count: int, spread: float) -> list[float]:
+def _by_size(dimension: Dimension, names: list[str], values: list[float]) -> list[float]:
+    if not dimension.by_size or len(names) == 1:
+        return values
+    dealt = dict(zip(sorted(names, key=dimension.members.index), sorted(values, reverse=True), strict=True))
+    return [dealt[name] for name in names]
+
+
+def levels(rng: Random, dimension: Dimension, names: list[str], spread: float) -> list[float]:
+    count = len(names)
     if not dimension.ordered:
-        return [rng.gauss(0, spread) for _ in range(count)]
+        return _by_size(dimension, names, [rng.gauss(0, spread) for _ in names])
     peak = rng.random()
     return [spread * (0.7 - 3 * (index / count - peak) ** 2 + rng.gauss(0, 0.2)) for index in range(count)]
 
@@ -60,7 +68,7 @@ def by_group(rng: Random, subtype: Subtype, topic: Topic, *, parts_only: bool = 
     is_own = parts_only or subtype.mark == "radar" or (len(topic.by.members) >= count and rng.random() < 0.6)
     along, other = (topic.by, across) if is_own and not subtype.stacked else (across, topic.by)
     labels = members(rng, along, len(along.members) if along.ordered and subtype.points[1] > 5 else count)
-    base = levels(rng, along, len(labels), 0.6)
+    base = levels(rng, along, labels, 0.6)
     where, when, by = somewhere(rng, topic) if along is topic.by else "", str(year), along.name
     if number == 1:
         return Crosstab(labels, [""], [base], along.name, by, where, when, along.ordered)
@@ -70,7 +78,7 @@ def by_group(rng: Random, subtype: Subtype, topic: Topic, *, parts_only: bool = 
         offsets, noise, when = [growth * index for index in range(number)], 0.14, f"{names[0]}–{names[-1]}"
     else:
         names, where, by = members(rng, other, number), "", f"{along.name} and {other.name}"
-        offsets, noise = levels(rng, other, len(names), 0.35), 0.3
+        offsets, noise = levels(rng, other, names, 0.35), 0.3
     logs = [[level + offset + rng.gauss(0, noise) for level in base] for offset in offsets]
     return Crosstab(labels, names, logs, along.name, by, where, when, along.ordered)
 
@@ -83,6 +91,7 @@ def by_period(rng: Random, subtype: Subtype, topic: Topic) -> Crosstab:
     offsets = [0.45 * (index - len(names) / 2) + rng.gauss(0, 0.15) for index in reversed(range(len(names)))]
     if not subtype.stacked and subtype.mark != "area":
         rng.shuffle(offsets)
+    offsets = _by_size(other, names, offsets)
     courses = paths(rng, len(names), through, topic.seasonal)
     logs = [[offset * 0.8 + value for value in path] for offset, path in zip(offsets, courses, strict=True)]
     where = somewhere(rng, topic) if other is topic.by or number == 1 else ""
@@ -125,8 +134,10 @@ def measured(rng: Random, subtype: Subtype, topic: Topic, logs: Rows) -> tuple[Q
         rows = [[float(round(100 * exp(value - row[0]))) for value in row] for row in logs]
         return Quantity(name, "start = 100", ""), rows
     if kind == "wide":
-        growth = [rng.uniform(1.5, 3) * log(10) / len(row) for row in logs]
-        steep = [[v + g * (i - len(row)) for i, v in enumerate(row, 1)] for row, g in zip(logs, growth, strict=True)]
+        growth = [rng.uniform(0.8, 2.5) * log(10) / len(row) for row in logs]
+        steep = [
+            [2.5 * v + g * (i - len(row)) for i, v in enumerate(row, 1)] for row, g in zip(logs, growth, strict=True)
+        ]
         raw = amounts(rng, topic.amount, steep)
         shown = quantity(rng, topic.amount, max(map(min, raw)) * 30, may_abbreviate=False)
         least = 0.0 if topic.amount.unit or shown.divisor > 1 else 1.0

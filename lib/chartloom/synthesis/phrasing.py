@@ -9,10 +9,10 @@ from chartloom.chart.dates import month_number, parse_date
 from chartloom.synthesis.catalog import data_file
 
 
-def phrased(rng: Random, kind: str, *, what: str, series: str = "", **fields: str) -> str:
+def phrased(rng: Random, kind: str, *, series: str = "", **fields: str) -> str:
     """`series` is empty where the chart has only one."""
     template = Template(rng.choice(data_file("questions")[kind]))
-    return template.substitute(fields, what=what, series=f" for {series}" if series else "")
+    return template.substitute(fields, series=f" for {series}" if series else "")
 
 
 def at(label: str, *, is_series_named: bool = False) -> str:

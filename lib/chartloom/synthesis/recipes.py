@@ -138,7 +138,7 @@ def _bins(rng: Random, subtype: Subtype, topic: Topic) -> Draft:
 def _spread(rng: Random, subtype: Subtype, topic: Topic) -> Draft:
     along = rng.choice([topic.by, *topic.across])
     labels = members(rng, along, rng.randint(*subtype.points))
-    widths = [(centre, rng.uniform(0.15, 0.4)) for centre in levels(rng, along, len(labels), 0.35)]
+    widths = [(centre, rng.uniform(0.15, 0.4)) for centre in levels(rng, along, labels, 0.35)]
     raw = rates(rng, topic.rate, [[rng.gauss(centre, width) for _ in range(30)] for centre, width in widths])
     shown, rows = rounded(rng, topic.rate, [[min(row), *quantiles(row), max(row)] for row in raw], subtype)
     columns = zip(BOX_STATISTICS, zip(*rows, strict=True), strict=True)

@@ -26,7 +26,7 @@ def worded(rng: Random, draft: Draft, style: Style, theme: Theme, topic: Topic) 
     is_titled = has_axes and style.value_axis and (is_paired or rng.random() < 0.45 + 0.5 * theme.framed)
     is_titled = is_titled and (is_paired or style.width_of(shown.label) < room)
     y_axis = _value_axis(rng, chart.y_axis, shown, is_titled)
-    if chart.kind == "heatmap":  # its cells hold bare numbers
+    if chart.kind in ("heatmap", "radar"):  # they print bare numbers
         y_axis = replace(y_axis, unit="")
     y2_axis = chart.y2_axis and draft.second and _value_axis(rng, chart.y2_axis, draft.second, True)
     is_numeric = chart.x_axis.scale != "category" or chart.kind == "histogram"

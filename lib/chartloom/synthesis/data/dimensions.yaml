@@ -1,10 +1,11 @@
 # What a topic can be compared across. Companies, schools and other bodies are made up.
-countries: {Country: [United States, Germany, France, Japan, Brazil, India, Canada, Italy, Spain, Mexico, Australia, South Korea, Sweden, Poland, Türkiye, Indonesia, Netherlands, Norway, Chile, South Africa, China, United Kingdom, Egypt, Vietnam, Argentina, Nigeria]}
-europe: {Country: [Austria, Belgium, Czechia, Denmark, Estonia, Finland, France, Germany, Greece, Hungary, Ireland, Italy, Latvia, Netherlands, Poland, Portugal, Romania, Slovenia, Spain, Sweden]}
-developing: {Country: [Kenya, Ghana, Nepal, Peru, Bolivia, Senegal, Bangladesh, Cambodia, Tanzania, Uganda, Morocco, Honduras, Sri Lanka, Zambia, Côte d'Ivoire, Ethiopia, Laos, Rwanda]}
-world: {Region: [Europe, North America, East Asia, South Asia, Latin America, Africa, Middle East, Oceania]}
-states: {State: [California, Texas, Florida, New York, Ohio, Georgia, Michigan, Arizona, Oregon, Colorado, Virginia, Illinois, Utah, Maine, Nevada, Iowa, Kansas, Alabama]}
-provinces: {Province: [Ontario, Québec, Alberta, British Columbia, Manitoba, Saskatchewan, Nova Scotia, New Brunswick]}
+# Where `by_size` is set, the largest come first, and so tend to get the largest values.
+countries: {Country: [United States, China, India, Japan, Germany, United Kingdom, France, Brazil, Italy, Canada, Mexico, South Korea, Indonesia, Spain, Australia, Türkiye, Netherlands, Poland, Argentina, Sweden, Vietnam, Egypt, South Africa, Nigeria, Norway, Chile], by_size: true}
+europe: {Country: [Germany, France, Italy, Spain, Poland, Netherlands, Belgium, Sweden, Romania, Austria, Czechia, Portugal, Denmark, Greece, Ireland, Hungary, Finland, Slovenia, Latvia, Estonia], by_size: true}
+developing: {Country: [Bangladesh, Ethiopia, Tanzania, Kenya, Uganda, Morocco, Peru, Ghana, Côte d'Ivoire, Nepal, Sri Lanka, Zambia, Senegal, Cambodia, Rwanda, Bolivia, Honduras, Laos], by_size: true}
+world: {Region: [East Asia, North America, Europe, South Asia, Latin America, Middle East, Africa, Oceania], by_size: true}
+states: {State: [California, Texas, Florida, New York, Illinois, Ohio, Georgia, Michigan, Virginia, Arizona, Colorado, Alabama, Oregon, Utah, Iowa, Nevada, Kansas, Maine], by_size: true}
+provinces: {Province: [Ontario, Québec, British Columbia, Alberta, Manitoba, Saskatchewan, Nova Scotia, New Brunswick], by_size: true}
 regions: {Region: [North, South, East, West, Central, North East, North West, South East, South West]}
 cities: {City: [London, Paris, Tokyo, New York, Berlin, Madrid, Seoul, Toronto, Sydney, São Paulo, Mumbai, Singapore, Zürich, Chicago, Lisbon, Vienna, Nairobi, Dubai, Oslo, Bogotá]}
 districts: {District: [Old Town, Riverside, Harbour, Northgate, Hillcrest, Westfield, Eastbank, Parkside, Southmead, Lakeview, Midtown, Kingsway]}

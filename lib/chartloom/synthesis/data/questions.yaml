@@ -10,12 +10,22 @@ maximum:
 minimum:
   - What is the lowest value of $what$series?
   - What is the smallest value that $what takes$series?
+# An archive's axis titles are not verified as its values are, so these do without them.
+point:
+  - What is the value$series $at?
+  - What value does the chart show$series $at?
+highest:
+  - What is the highest value$series?
+  - What is the largest value that the chart shows$series?
+lowest:
+  - What is the lowest value$series?
+  - What is the smallest value that the chart shows$series?
 where highest:
-  - Which $category has the highest value$series?
-  - For which $category is $what highest$series?
+  - Which category has the highest value$series?
+  - Where does the value$series peak?
 where lowest:
-  - Which $category has the lowest value$series?
-  - For which $category is $what lowest$series?
+  - Which category has the lowest value$series?
+  - Where is the value$series at its lowest?
 larger:
   - Which has the higher value$series, $a or $b?
   - Is the value$series greater for $a or for $b?

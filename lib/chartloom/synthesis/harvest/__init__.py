@@ -18,6 +18,7 @@ from chartloom.synthesis.dataset import (
     TEXT,
     Made,
     RejectedError,
+    Row,
     image_cell,
     picture_schema,
     table_cell,
@@ -45,7 +46,7 @@ def harvest(data: bytes, charts: Sequence[Verified], options: ReadOptions, seed:
             continue
         Image.fromarray(original.pixels).save(picture := BytesIO(), "PNG", compress_level=3)
         chart, identity = found.chart, table_id(found.chart)
-        shared = {"image": image_cell(picture.getvalue()), "table_id": identity, "split": split_of(identity)}
+        shared: Row = {"image": image_cell(picture.getvalue()), "table_id": identity, "split": split_of(identity)}
         shared |= {"chart_id": found.chart_id, "source": found.source, "page": found.page}
         pair = {"code": found.code, "category": chart.kind, "method": found.method, "table": table_cell(chart)}
         made.samples.append(shared | pair)

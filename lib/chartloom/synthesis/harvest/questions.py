@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 from random import Random
 from typing import NamedTuple
 
 from chartloom.chart import Chart, Point, Series
 from chartloom.chart.numbers import format_number
 from chartloom.datasets.question import ReasoningType
-from chartloom.synthesis.crosstabs import in_sentence
 from chartloom.synthesis.phrasing import at, phrased
 
-_HIGHEST, _LOWEST = ("where highest", "maximum"), ("where lowest", "minimum")
+_HIGHEST, _LOWEST = ("where highest", "highest"), ("where lowest", "lowest")
 _CLEAR = 0.03  # of the largest value: measured values that are closer cannot be ranked
 _DISTINCT = 0.2  # of the largest value: a smaller difference of measured values is mostly their error
 _MOST_LABELLED = 31  # points: a longer series has positions that were computed, and that no label names
@@ -34,7 +34,9 @@ def questions_about(rng: Random, chart: Chart, printed_labels: frozenset[str] | 
     `printed_labels` are the texts that the picture shows, where they are known.
     """
     names = Counter(series.name for series in chart.series)
-    askable = [one for one in chart.series if len(chart.series) == 1 or (one.name and names[one.name] == 1)]
+    named = (one for one in chart.series if len(chart.series) == 1 or (one.name and names[one.name] == 1))
+    # A bar that was measured as 0 may as well be absent, as where colours only sort the bars into classes.
+    askable = [one for one in named if one.mark != "bar" or all(point.y or point.printed for point in one.points)]
     asked: dict[str, Asked] = {}
     for series in rng.sample(askable, min(2, len(askable))):
         for question in _about_series(rng, chart, series, printed_labels):
@@ -61,19 +63,13 @@ def _total(*terms: float) -> str:
 def _about_series(rng: Random, chart: Chart, series: Series, printed: frozenset[str] | None) -> Iterator[Asked]:
     if len(series.points) < 2:
         return
-    axis = chart.y2_axis if series.secondary and chart.y2_axis else chart.y_axis
     name, named = series.name if len(chart.series) > 1 else "", _named_points(chart, series, printed)
     reach = max(abs(point.y) for one in chart.series if one.secondary == series.secondary for point in one.points)
 
-    def ask(wording: str, **fields: str) -> str:
-        what = in_sentence(axis.title) if axis.title else "the plotted quantity"
-        return phrased(
-            rng, wording, what=what, series=name, category=chart.x_axis.title.lower() or "category", **fields
-        )
-
+    ask = partial(phrased, rng, series=name)
     if named:
         point = rng.choice(named)
-        question = ask("value", at=at(point.x, is_series_named=bool(name)))
+        question = ask("point", at=at(point.x, is_series_named=bool(name)))
         yield Asked("retrieval", "retrieval", question, format_number(point.y), point.printed)
     ranked = sorted(series.points, key=lambda point: point.y)
     for extreme, rival, words in ((ranked[-1], ranked[-2], _HIGHEST), (ranked[0], ranked[1], _LOWEST)):
@@ -110,5 +106,5 @@ def _across_series(rng: Random, chart: Chart, printed: frozenset[str] | None) ->
         label, reach = rng.choice(shared), max(abs(point.y) for series in chart.series for point in series.points)
         *_, second, first = sorted(range(len(columns)), key=lambda index: columns[index][label].y)
         if _is_ranked(columns[first][label], columns[second][label], reach):
-            question = phrased(rng, "leading series", what="", at=at(label))
+            question = phrased(rng, "leading series", at=at(label))
             yield Asked("comparison", "comparison", question, chart.series[first].name, True)

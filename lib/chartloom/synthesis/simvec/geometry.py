@@ -78,7 +78,7 @@ def _bars(shapes: list[Shape], chart: Chart) -> list[Extent]:
 def _vertices(shapes: list[Shape], series: Series) -> list[Extent]:
     kind, count = Polygon if series.stacked else Line, len(series.points)
     curves = (one for one in shapes if isinstance(one, Line | Polygon) and isinstance(one, kind))
-    points = next((one.points.astype(int).tolist() for one in curves if one.box.width > _LONG), [])
+    points: list[list[int]] = next((one.points.astype(int).tolist() for one in curves if one.box.width > _LONG), [])
     if len(points) != count * (1 + series.stacked):
         return []
     if not series.stacked:
