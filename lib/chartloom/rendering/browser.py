@@ -134,6 +134,7 @@ class WarmPage:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
+        self._sweeper.wait()  # the shell, which has left the waiting to its child
         context = await self._launch(self._playwright)
         browser, page = context.browser, context.pages[0]
         assert browser
@@ -172,6 +173,7 @@ class WarmPage:
                     args=_FLAGS,
                     env=environment,
                     chromium_sandbox=self._may_sandbox,
+                    viewport={"width": 16, "height": 16},  # charts are drawn off the screen
                     offline=True,
                     service_workers="block",
                     accept_downloads=False,
