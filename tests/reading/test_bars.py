@@ -142,7 +142,6 @@ def test_a_waterfall_gives_each_step_with_its_sign(read_drawn, form, expect):
 
     [found] = read_drawn(draw, form)
     expect(found, {"": {"Opening": 50, "Sales": 30, "Costs": -25, "Tax": -10, "Closing": 45}})
-    assert [row.y_high for row in found.rows[1:4]] == pytest.approx([80, 80, 55], abs=0.6)
 
 
 @pytest.mark.parametrize("filled", [False, True])

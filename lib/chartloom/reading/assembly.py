@@ -25,7 +25,7 @@ def assemble(
 ) -> Chart:
     """`dim` is the direction of the values, and `implied` their scale where there is no ruler."""
     bars = [trace for trace in traces if trace.mark in ("bar", "histogram")]
-    stacked = any(datum.start is not None for trace in bars for datum in trace.data)
+    stacked = len(bars) > 1 and any(datum.start is not None for trace in bars for datum in trace.data)
     second = next((ruler for ruler in rulers[1:] if any(trace.ruler is ruler for trace in traces)), None)
     series = []
     for trace in traces:

@@ -37,7 +37,8 @@ def read_plot(
     if not marks.traces:
         return checks.unreadable(plot, marks, scene.pixel, "no bars, lines or markers could be told apart")
     reader = _PlotReader(scene, plot, marks, taken)
-    reader.match_legend(legends, own)
+    if marks.traces[0].mark != "box":
+        reader.match_legend(legends, own)
     if not reader.find_scale():
         return checks.unreadable(
             plot, marks, scene.pixel, "it has no value axis, and no printed values that fit its marks"
@@ -57,7 +58,7 @@ class _PlotReader:
     """Each step claims the texts that it explains, so that no later step takes them for something else."""
 
     def __init__(self, scene: Scene, plot: Plot, marks: Marks, taken: Collection[Text | Shape]) -> None:
-        self.plot, self.marks, self.pixel = plot, marks, scene.pixel
+        self.scene, self.plot, self.marks, self.pixel = scene, plot, marks, scene.pixel
         self.dim = marks.value_dim
         self.rulers = plot.along(self.dim)
         self.decimal: DecimalMark = self.rulers[0].decimal if self.rulers else "."
@@ -112,16 +113,19 @@ class _PlotReader:
         adopt_printed(nearby_numbers(bars, self.free, self.dim, self.decimal))
         values = {datum.label for datum in bars}
         placement = place_marks(
-            self.traces, self.plot, 1 - self.dim, [text for text in self.nearby if text not in values], self.pixel
+            self.traces, self.plot, 1 - self.dim, [text for text in self.nearby if text not in values], self.scene
         )
         if self.dim == 1:
             extend_hidden_ends([trace for trace in self.traces if trace.gridded], self.pixel)
-        self.traces = regroup_unnamed([trace for trace in self.traces if trace.data])
+        self.traces = regroup_unnamed([trace for trace in self.traces if trace.data], bool(self.pixel))
         return placement
 
     def finish(self, placement: Placement) -> Reading:
         plot, dim, em = self.plot, self.dim, self.plot.em
         labels = self.claim([part for label in placement.labels for part in label.parts])
+        if labels and any(panel.distance(labels[0].box) < plot.box.distance(labels[0].box) for panel in plot.in_line):
+            self.claimed -= set(labels)  # they are printed on another panel
+            labels = []
         own_rulers = [ruler for ruler in self.rulers if ruler not in plot.borrowed]
         titles = {ruler: self.claim(axis_title(self.free, plot.box, ruler.box, dim, em)) for ruler in own_rulers}
         x_title = (

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from chartloom.chart.numbers import format_number, round_to
 from chartloom.reading.doubts import GRAVE, REAL, SLIGHT, Doubt, quoted
 from chartloom.reading.geometry import length
+from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.layout.keys import LegendEntry
 from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.ruler import Ruler, tick_value
@@ -18,6 +20,7 @@ from chartloom.reading.reading import Reading
 from chartloom.reading.values import Printed
 from chartloom.scene import Box, Line, Scene, Shape, Text
 
+_SURE_TEXT = 0.95
 _COARSEST = 0.01  # of the largest value: the error beyond which measuring is not good enough
 
 
@@ -71,6 +74,21 @@ def all_doubts(
     ]
 
 
+def _is_slip(text: Text, expected: float) -> bool:
+    """Whether OCR may have made `text` of the right number, by losing or adding a sign, a point or its end digits."""
+    read, wanted = re.sub(r"\D", "", text.content), f"{abs(expected):.6e}".replace(".", "")
+    if text.confidence == 1 or text.confidence < _SURE_TEXT:
+        return text.confidence < 1
+    shifts = [(read[skip:], wanted) for skip in (0, 1, 2)] + [(read, wanted[skip:]) for skip in (1, 2)]
+    return (
+        any(
+            len(a) > 1 and abs(int(a[:2]) - int(b[:2])) <= 1 and (len(a) > 2 or (a is read and b is wanted))
+            for a, b in shifts
+        )
+        or len(read) < 2
+    )
+
+
 def _axis_doubts(ruler: Ruler, traces: Sequence[Trace], pixel: float) -> Iterator[Doubt]:
     name = "vertical" if ruler.dim else "horizontal"
     data = [datum for trace in traces for datum in trace.data]
@@ -82,7 +100,12 @@ def _axis_doubts(ruler: Ruler, traces: Sequence[Trace], pixel: float) -> Iterato
         and abs(ruler.scale.position_of(value) - text.box.mid(ruler.dim)) > ruler.em + text.box.size(ruler.dim) / 2
     ]
     if off and not confirmed:
-        outvoted = pixel and len(ruler.ticks) >= 4 * len(off)
+        slips = all(
+            _is_slip(text, ruler.scale.value_at(text.box.mid(ruler.dim)))
+            for text in ruler.strays
+            if text.content in off
+        )
+        outvoted = slips and len(ruler.ticks) >= 3 * len(off)
         yield Doubt(
             SLIGHT if outvoted else GRAVE,
             f"{quoted(off)} on the {name} axis does not fit its scale: the axis may be broken",
@@ -132,7 +155,7 @@ def _label_doubts(conflicts: Sequence[Printed], traces: Sequence[Trace]) -> Iter
         more = f", and {len(wrong) - 1} more differ" if len(wrong) > 1 else ""
         agreeing = sum(datum.printed is not None for trace in traces for datum in trace.data)
         # A misread label among many that agree leaves the measured value standing.
-        slip = all(p.text.confidence < 1 for p in wrong) and agreeing >= 3 * len(wrong)
+        slip = all(_is_slip(p.text, p.datum.measured) for p in wrong) and agreeing >= 3 * len(wrong)
         yield Doubt(
             SLIGHT if slip else REAL,
             f"the label {quoted([first.text.content])} is on a mark that measures {measured}{more}",
@@ -146,6 +169,15 @@ def _mark_doubts(traces: Sequence[Trace], marks: Marks, plot: Plot, pixel: float
     largest = max(abs(datum.value) for datum in data)
     if any(not datum.printed and datum.error > max(_COARSEST * largest, 0.02 * abs(datum.value)) for datum in data):
         yield Doubt(REAL, "the chart is too small to measure within 1% of its largest value")
+    dots = [datum.box for trace in traces if trace.mark == "scatter" for datum in trace.data] if pixel else []
+    index = BoxIndex(dots)
+    if crowded := sum(len(index.meeting(box.grown(-0.2 * box.width, -0.2 * box.height))) > 1 for box in dots):
+        yield Doubt(
+            REAL if crowded > 0.15 * len(dots) else SLIGHT,
+            f"{crowded} markers overlap, so others may be hidden under them",
+        )
+    if dots and len(marks.unexplained) > 0.15 * len(dots) + 1:
+        yield Doubt(REAL, f"{len(marks.unexplained)} small marks could not be told from specks, and are left out")
     if hidden := [datum.x or "" for datum in data if datum.guessed and not datum.printed]:
         yield Doubt(REAL, f"a line is hidden at {quoted(hidden)}, so its value there is interpolated")
     if pixel:

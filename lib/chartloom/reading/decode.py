@@ -7,6 +7,7 @@ from dataclasses import replace
 from statistics import median
 
 from chartloom.reading.cartesian import read_plot
+from chartloom.reading.heat_maps import find_heat_maps
 from chartloom.reading.layout.bare_plots import find_bare_plots
 from chartloom.reading.layout.label_runs import find_rulers
 from chartloom.reading.layout.legends import Legend, choose_legends, is_unmistakable, legend_candidates
@@ -59,8 +60,11 @@ def decode(scene: Scene) -> list[Reading]:
                 for legend in near
                 if all(legend.box.distance(plot.box) <= legend.box.distance(rival) for rival in rivals)
             ]
-            accept(read_plot(scene, plot, near, own, taken), plot)
+            elsewhere = {text for other in founded if other.box in rivals for text in other.texts} - set(plot.texts)
+            accept(read_plot(scene, plot, near, own, taken | elsewhere | _headings(scene, rivals)), plot)
 
+    for heat_map in find_heat_maps(scene, em):
+        accept(heat_map)
     for pie in pies:
         accept(read_pie(scene, pie, _near(legends, pie.box), taken))
     for plot in plots:
@@ -76,6 +80,18 @@ def decode(scene: Scene) -> list[Reading]:
     return sorted(
         readings, key=lambda reading: (round(reading.plot.mid(1) / reading.plot.height * 2), reading.plot.left)
     )
+
+
+def _headings(scene: Scene, panels: Sequence[Box]) -> set[Text]:
+    """The titles of other panels, which may lie right under this one's labels."""
+    return {
+        text
+        for panel in panels
+        for text in scene.texts
+        if 0 <= panel.top - text.box.bottom < 0.9 * text.size
+        and abs(text.box.mid(0) - panel.mid(0)) < text.size
+        and len(text.content) > 4
+    }
 
 
 def _near(legends: Sequence[Legend], plot: Box) -> list[Legend]:

@@ -100,11 +100,26 @@ def _size(trace: Trace) -> int:
     return len(trace.path) if trace.traced and trace.path is not None else len(trace.data)
 
 
-def regroup_unnamed(traces: Sequence[Trace]) -> list[Trace]:
+def _main_kinds(dots: Sequence[Trace]) -> list[Trace]:
+    """Overlaps and grid lines change how a few markers look in a picture: those join the series most like them."""
+    total = sum(len(trace.data) for trace in dots)
+    groups: list[list[Trace]] = []
+    for trace in sorted(dots, key=lambda trace: -len(trace.data)):
+        look = replace(trace.look, diluted=True)
+        nearest = min(groups, key=lambda group: look.distance(group[0].look), default=None)
+        if nearest and look.distance(nearest[0].look) < (MATCH if len(trace.data) <= max(2, total / 8) else 2 * SAME):
+            nearest.append(trace)
+        else:
+            groups.append([trace])
+    return [merged(group) for group in groups]
+
+
+def regroup_unnamed(traces: Sequence[Trace], traced: bool) -> list[Trace]:
     """Without a legend, colour may only decorate: bars then form series by their rank within a category."""
     bars = [trace for trace in traces if trace.mark in ("bar", "histogram") and not trace.name]
     dots = [trace for trace in traces if trace.mark == "scatter" and not trace.name]
     others = [trace for trace in traces if trace not in bars and trace not in dots]
+    dots = _main_kinds(dots) if traced else dots
     if len(dots) > _MOST_LOOKS // 4 or all(len(trace.data) == 1 for trace in dots):
         dots = [merged(dots)] if dots else []
     by_category: dict[str | None, list[tuple[Datum, Trace]]] = defaultdict(list)

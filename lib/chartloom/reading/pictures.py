@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from chartloom.reading.decode import decode
+from chartloom.reading.ocr import recognizer
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.ocr.texts import find_text
 from chartloom.reading.ocr.words import Word
@@ -18,6 +19,7 @@ from chartloom.reading.reading import Reading
 from chartloom.scene import Box
 from chartloom.scene.elements import bounds
 
+_READS_WELL = 0.97
 _SMALLEST = 48  # pixels on the shorter side
 
 
@@ -27,10 +29,19 @@ def measure_picture(pixels: Image) -> list[Reading]:
     words = find_text(view.pixels) if view else []
     if view is None or not words:
         return []
-    if quarters := _quarter_turns(words):
+    if quarters := _quarter_turns(words) or 2 * _is_upside_down(words):
         view = view.turned(quarters)
         words = find_text(view.pixels)
     return [moved(reading, view.to_source) for reading in decode(trace(view.pixels, words))] if words else []
+
+
+def _is_upside_down(words: Sequence[Word]) -> bool:
+    longest = sorted((word for word in words if word.text.angle == 0), key=lambda word: -word.text.box.width)[:8]
+    upright = sum(word.text.confidence for word in longest)
+    if len(longest) < 3 or upright > _READS_WELL * len(longest):
+        return False
+    turned = recognizer.recognise([word.strip.crop()[::-1, ::-1] for word in longest])
+    return sum(result.confidence for result in turned) > upright + 0.03 * len(longest)
 
 
 def _quarter_turns(words: Sequence[Word]) -> int:

@@ -23,7 +23,7 @@ from chartloom.reading.marks.columns import bar_groups, bars_touch, point_column
 from chartloom.reading.marks.sampling import choose_points, sample_bends, sample_on_ruler
 from chartloom.reading.marks.traces import Trace
 from chartloom.reading.precision import DRIFT, position_error, tidy
-from chartloom.scene import Box, Text
+from chartloom.scene import Box, Scene, Text
 
 _MOST_SLOTS = 2000
 _UNSURE_TEXT = 0.8
@@ -37,8 +37,9 @@ class Placement:
     doubts: list[Doubt] = field(default_factory=list)
 
 
-def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[Text], pixel: float) -> Placement:
-    """`dim` is the direction of the categories."""
+def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[Text], scene: Scene) -> Placement:
+    """`dim` is the direction of the categories, and `texts` are those that nothing else has claimed."""
+    pixel = scene.pixel
     ruler = next(iter(plot.along(dim)), None)
     bars = [trace for trace in traces if trace.mark == "bar"]
     if ruler is not None and ruler.scale.kind == "date" and not bars:
@@ -46,6 +47,9 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
     places, period = bar_groups(bars, dim) if bars else point_columns(traces, plot, pixel)
     box = Box.around([plot.box, *(datum.box for trace in bars for datum in trace.data)])
     labels = find_labels(texts, box, dim, plot.em, places, period)
+    for panel in plot.in_line:
+        if len(labels) < 2 and ruler is None and abs(panel.mid(dim) - box.mid(dim)) < plot.em:
+            labels = max(labels, find_labels(scene.texts, panel, dim, plot.em, places, period), key=len)
     if (
         ruler is not None
         and ruler not in plot.borrowed
@@ -109,6 +113,12 @@ def _place_on_labels(
                 datum.x = str(1 + int(np.abs(np.array(places) - datum.place).argmin()) if len(places) > 1 else index)
         placement.doubts.append(Doubt(GRAVE, "no category labels were found, so x only counts the marks"))
         return placement
+    if (
+        pixel
+        and all(len(label.text) == 1 for label in labels)
+        and sum(label.text.isalpha() for label in labels) > len(labels) / 2
+    ):
+        labels = [label._replace(text={"0": "O", "1": "I"}.get(label.text, label.text)) for label in labels]
     slots = _with_unprinted(labels, places, period, traces, dim, pixel)
     placement.labels = [slot for slot in slots if slot.parts or places[0] < slot.at < places[-1]]
     at = np.array([slot.at for slot in slots])

@@ -40,17 +40,18 @@ def find_rulers(texts: Sequence[Text]) -> list[Ruler]:
         if not claims & used and len(ruler.strays) <= len(ruler.ticks) + 1:
             used |= claims
             rulers.append(ruler)
+    # The top labels of panels side by side line up too, but belong to their own axes.
+    longest = {tick.text: len(ruler.ticks) for ruler in reversed(rulers) for tick in ruler.ticks}
+    rulers = [r for r in rulers if len(r.ticks) > 3 or sum(longest[tick.text] > len(r.ticks) for tick in r.ticks) < 2]
     # The first label of the next panel is no stray.
     others = {(ruler.dim, tick.text) for ruler in rulers if len(ruler.ticks) > 3 for tick in ruler.ticks}
     return [replace(ruler, strays=tuple(t for t in ruler.strays if (ruler.dim, t) not in others)) for ruler in rulers]
 
 
-def _merit(ruler: Ruler) -> tuple[int, bool, float]:
-    return (
-        len(ruler.ticks),
-        ruler.decimal == ".",
-        -round(ruler.misfit / ruler.em / 2, 1) - 0.02 * (ruler.scale.kind == "log"),
-    )
+def _merit(ruler: Ruler) -> tuple[int, int, bool, float]:
+    as_read = sum(tick_value(tick.text, ruler.decimal) == tick.value for tick in ruler.ticks)
+    fit = -round(ruler.misfit / ruler.em / 2, 1) - 0.02 * (ruler.scale.kind == "log")
+    return len(ruler.ticks), as_read, ruler.decimal == ".", fit
 
 
 def _could_be_tick(text: Text) -> bool:
@@ -203,7 +204,11 @@ def _with_neighbours(ruler: Ruler, row: list[Text]) -> Ruler:
             ruler = replace(ruler, ticks=ticks, mirrored=True)
             own |= {tick.text for tick in mirror}
     low, high = ruler.span
-    reach = 1.15 * ruler.step
-    return replace(
-        ruler, strays=tuple(t for t in others if t not in own and low - reach < t.box.mid(dim) < high + reach)
-    )
+    places = {text: text.box.mid(dim) for text in others if text not in own}
+    for place in sorted(
+        places.values(), key=lambda place: abs(place - ruler.box.mid(dim))
+    ):  # labels that carry on at the same pitch
+        if min(abs(place - edge) for edge in (low - ruler.step, high + ruler.step)) < 0.15 * ruler.step:
+            low, high = min(low, place), max(high, place)
+    reach = max(1.15 * ruler.step - (high - low - ruler.span[1] + ruler.span[0]), ruler.em)
+    return replace(ruler, strays=tuple(text for text, place in places.items() if low - reach < place < high + reach))

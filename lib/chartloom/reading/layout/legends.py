@@ -207,7 +207,7 @@ def _is_legend(legend: Legend, plots: Sequence[Box]) -> bool:
         return False  # tick marks
     if (
         any(
-            sum(plot.holds(*e.key.center) != plot.holds(*e.texts[0].box.center) for e in entries) > len(entries) / 2
+            sum(plot.holds(*e.key.center) != plot.holds(*e.texts[0].box.center) for e in entries) >= len(entries) / 2
             for plot in plots
         )
         and not legend.frame

@@ -10,7 +10,7 @@ from chartloom.reading.layout.extents import plot_beside
 from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.ruler import Ruler
 from chartloom.reading.layout.rules import Rule
-from chartloom.reading.layout.shared_axes import sharing_axis
+from chartloom.reading.layout.shared_axes import panels_in_line, sharing_axis
 from chartloom.reading.layout.ticks import LABEL_GAP, gap_to, leaving, multiplied, snapped
 from chartloom.scene import Box, Rect, Scene
 
@@ -51,7 +51,10 @@ def find_plots(scene: Scene, rulers: Sequence[Ruler], rules: Sequence[Rule]) -> 
     ]
     lone = [ruler for ruler in lone if not _attach_either_side(ruler, plots, rules)]
     plots = _with_crossing_axes(plots, [ruler for ruler in lone if len(ruler.ticks) > 2])
-    return plots + [twin for plot in plots for twin in sharing_axis(plot, plots, rules)]
+    plots += [twin for plot in plots for twin in sharing_axis(plot, plots, rules)]
+    for plot in plots:
+        plot.in_line = panels_in_line(plot, plots)
+    return plots
 
 
 def _with_crossing_axes(plots: list[Plot], lone: list[Ruler]) -> list[Plot]:

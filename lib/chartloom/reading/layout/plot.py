@@ -15,6 +15,7 @@ class Plot:
     em: float
     rulers: list[Ruler] = field(default_factory=list)
     ruled: bool = False  # whether lines, rather than marks, gave its extent
+    in_line: list[Box] = field(default_factory=list)  # panels below it or to its left, whose labels it may share
     borrowed: list[Ruler] = field(default_factory=list)  # those of `rulers` that are printed on another panel
 
     def along(self, dim: int) -> list[Ruler]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.rules import Rule, straight_dim
+from chartloom.scene import Box
 
 
 def sharing_axis(plot: Plot, plots: Sequence[Plot], rules: Sequence[Rule]) -> list[Plot]:
@@ -57,6 +58,28 @@ def sharing_axis(plot: Plot, plots: Sequence[Plot], rules: Sequence[Rule]) -> li
                 break
             last = last.spanning(across, floors[0].low, floors[0].high)
             twins.append(
-                Plot(last, plot.reach.spanning(across, floors[0].low, floors[0].high), em, [ruler], True, [ruler])
+                Plot(
+                    last,
+                    plot.reach.spanning(across, floors[0].low, floors[0].high),
+                    em,
+                    [ruler],
+                    True,
+                    borrowed=[ruler],
+                )
             )
     return twins
+
+
+def panels_in_line(plot: Plot, plots: Sequence[Plot]) -> list[Box]:
+    """The panels of the same width below `plot`, and of the same height to its left, nearest first."""
+    box = plot.box
+
+    def same(other: Box, dim: int) -> bool:
+        return abs(other.low(dim) - box.low(dim)) + abs(other.high(dim) - box.high(dim)) < plot.em
+
+    boxes = [
+        o.box
+        for o in plots
+        if (same(o.box, 0) and o.box.top > box.mid(1)) or (same(o.box, 1) and o.box.right < box.mid(0))
+    ]
+    return sorted(boxes, key=box.distance)

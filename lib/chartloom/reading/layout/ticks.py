@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from chartloom.chart.numbers import parse_multiplier
+from chartloom.chart.numbers import parse_multiplier, parse_number
 from chartloom.reading.layout.ruler import Ruler
 from chartloom.reading.layout.rules import Rule
 from chartloom.scene import Text
@@ -80,18 +81,24 @@ def snapped(ruler: Ruler, rules: Sequence[Rule], side: int) -> Ruler:
 
 
 def multiplied(ruler: Ruler, texts: Sequence[Text]) -> Ruler:
-    """Apply a note such as `1e6` or `×10⁴` at the far end of the axis."""
+    """Apply a note such as `1e6`, `×10⁴` or `1e-3+1.2e2` at the far end of the axis."""
     own = {tick.text for tick in ruler.ticks}
-    end = ruler.ticks[0 if ruler.dim else -1].text.box
-    near = (
-        end.grown(5 * ruler.em, ruler.step + 3 * ruler.em)
-        if ruler.dim
-        else end.grown(ruler.step + 3 * ruler.em, 3 * ruler.em)
-    )
+    end, em = ruler.ticks[0 if ruler.dim else -1].text.box, ruler.em
+    near = end.grown(7 * em, ruler.step + 3 * em) if ruler.dim else end.grown(ruler.step + 3 * em, 3 * em)
     for text in texts:
         beyond = text.box.mid(1) < end.top if ruler.dim else text.box.right > end.left
-        if beyond and text not in own and near.holds(*text.box.center) and (factor := parse_multiplier(text.content)):
-            ticks = tuple(tick._replace(value=tick.value * factor) for tick in ruler.ticks)
+        if beyond and text not in own and near.holds(*text.box.center) and (note := _factor_and_offset(text.content)):
+            ticks = tuple(tick._replace(value=tick.value * note[0] + note[1]) for tick in ruler.ticks)
             strays = tuple(stray for stray in ruler.strays if stray is not text)
             return replace(ruler, ticks=ticks, notes=(text,), strays=strays).refitted(ticks)
     return ruler
+
+
+def _factor_and_offset(note: str) -> tuple[float, float] | None:
+    note = note.replace(" ", "").replace("X", "×").replace("le", "1e")
+    if factor := parse_multiplier(note):
+        return factor, 0.0
+    parts = re.fullmatch(r"(.*\d|.*[⁰¹²³⁴⁵⁶⁷⁸⁹])?([-−+][\d.]*(?:e[-−]?\d+|×?10[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+))", note)
+    offset = parts and parse_number(parts[2])
+    factor = parse_multiplier(parts[1]) if parts and parts[1] else 1.0
+    return (factor, offset.value) if offset and factor else None

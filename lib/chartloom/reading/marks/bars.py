@@ -68,7 +68,21 @@ def find_bars(shapes: Sequence[Shape], plot: Plot, pixel: float) -> Bars | None:
         _recolor_hairlines(best.bars)
     if best is None or sum(bar.datum.box.area for bar in best.bars if not bar.floating) < 0.002 * plot.box.area:
         return None
+    _follow_steps(best, seam)
     return best
+
+
+def _follow_steps(bars: Bars, slack: float) -> None:
+    """In a waterfall each floating bar starts where the one before it ended, which gives its sign."""
+    ordered = sorted(bars.bars, key=lambda bar: bar.datum.place)
+    if any(after.datum.place - bar.datum.place < bars.thickness / 2 for bar, after in pairwise(ordered)):
+        return
+    for before, bar in pairwise(ordered):
+        datum = bar.datum
+        if bar.floating and datum.start is not None:
+            if abs(datum.end - before.datum.end) < abs(datum.start - before.datum.end):
+                datum.start, datum.end = datum.end, datum.start
+            bar.floating = abs(datum.start - before.datum.end) > slack
 
 
 def _bins_of(box: Box, thickness: float, across: int) -> list[Box]:

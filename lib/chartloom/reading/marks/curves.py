@@ -81,11 +81,11 @@ def put_markers_on_lines(
             on &= on.sum() >= 0.9 * min(len(line.data), (difference < 2 * SAME).sum() or len(line.data))
         costs[row] = np.where(on & (difference < (3 * SAME if pixel else np.inf)), difference + away / slack, np.inf)
     owners = np.where(np.isfinite(costs.min(axis=0)), costs.argmin(axis=0), -1)
-    for row, line in enumerate(lines) if pixel else ():  # a label may hide the line up to its last markers
+    for row, line in enumerate(lines) if pixel else ():  # labels and gaps between dashes part markers from their line
         kin = (owners < 0) & np.array([colors[marker.look].distance(line.look) < 1.5 * SAME for marker in markers])
-        assert line.path is not None
-        kin &= (centres[:, 1 - dim] > line.path[:, 1 - dim].max()) | (centres[:, 1 - dim] < line.path[:, 1 - dim].min())
-        if (owners == row).sum() >= max(3, 2 * kin.sum()):
+        taken = centres[owners == row, 1 - dim]
+        kin &= np.abs(centres[:, 1 - dim, None] - taken).min(axis=1, initial=np.inf) > 4 * pixel
+        if (owners == row).sum() >= max(3, 1.2 * kin.sum()):
             size = np.median([markers[i].box.area for i in np.flatnonzero(owners == row).tolist()])
             owners[kin & np.array([0.6 < marker.box.area / size < 1.6 for marker in markers])] = row
     for row, line in enumerate(lines):
@@ -163,6 +163,11 @@ def find_areas(
         grounded = np.median(np.abs(bottom - base)) <= slack or (
             np.ptp(bottom) <= slack and not low + plot.em < bottom[0] < high - plot.em
         )
+        under = next((a for a in areas if np.median(np.abs(along(a.path, places, dim) - bottom)) <= 1.6 * slack), None)
+        if pixel and under is not None and under.path is not None:  # share out the outline between the two layers
+            seam = float(np.median(bottom - along(under.path, places, dim))) / 2
+            under.path[:, dim] += seam
+            bottom, top = bottom - seam, top + seam
         rests = any(np.median(np.abs(along(area.path, places, dim) - bottom)) <= slack for area in areas)
         banded = [line for line in lines if _runs_within(line, places, least, greatest, dim, slack)]
         if banded and not grounded and not rests:

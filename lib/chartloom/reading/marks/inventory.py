@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,13 +12,14 @@ from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.layout.plot import Plot
 from chartloom.reading.looks import Look, is_grey
 from chartloom.reading.marks.bars import Bars, find_bars
+from chartloom.reading.marks.boxes import find_boxes
 from chartloom.reading.marks.curves import find_areas, find_lines, put_markers_on_lines, scatter_traces
-from chartloom.reading.marks.furniture import sort_ink
+from chartloom.reading.marks.furniture import Ink, sort_ink
 from chartloom.reading.marks.markers import Marker, find_markers
 from chartloom.reading.marks.remains import covered, is_astray, outlines_and_grid
 from chartloom.reading.marks.traces import Datum, Trace
 from chartloom.reading.marks.whiskers import attach_whiskers
-from chartloom.reading.naming import bar_traces, merge_alike
+from chartloom.reading.naming import bar_traces, merge_alike, merged
 from chartloom.scene import Box, Line, Scene, Shape, Text
 
 _BAND = 175  # the darkest channel of a translucent band
@@ -39,6 +40,8 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     ink = sort_ink(scene, plot, taken)
     if pixel:
         ink = ink._replace(data=[shape for shape in ink.data if not is_astray(shape, plot)])
+    if boxes := find_boxes(ink.data, em, pixel):
+        return _box_plot(*boxes, ink, plot, pixel)
     bars = find_bars(ink.data, plot, pixel)
     if bars and pixel:  # the axis line hides the foot of each bar
         axes = [s.box.mid(bars.value_dim) for s in ink.guides if s.box.size(bars.value_dim) < pixel]
@@ -111,6 +114,14 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
         idle |= covered(unexplained, [text.box.grown(0.7 * text.size) for text in scene.texts])
         unexplained = [shape for shape in unexplained if shape not in idle]
     return Marks(dim, [*traces, *areas, *lines, *scatters], bars, ink.data, guides, unexplained)
+
+
+def _box_plot(dim: int, traces: list[Trace], used: set[Shape], ink: Ink, plot: Plot, pixel: float) -> Marks:
+    markers = find_markers([shape for shape in ink.data if shape not in used], plot.em, pixel)
+    used.update(shape for marker in markers for shape in marker.shapes)
+    if markers:
+        traces.append(replace(merged(scatter_traces(markers, dim)), name="Outliers"))
+    return Marks(dim, traces, None, ink.data, ink.guides, [shape for shape in ink.data if shape not in used])
 
 
 def _runs_across(shapes: Sequence[Shape], plot: Plot) -> bool:

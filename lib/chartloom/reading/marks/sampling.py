@@ -12,6 +12,7 @@ from chartloom.reading.geometry import corners
 from chartloom.reading.layout.ruler import Ruler
 from chartloom.reading.marks.curves import along
 from chartloom.reading.marks.traces import Datum, Trace
+from chartloom.scene import Coordinates
 
 # In pixels.
 _STRAIGHT = 0.8
@@ -149,8 +150,19 @@ def _grid(trace: Trace, ruler: Ruler, pitch: float, pixel: float) -> np.ndarray:
 
 
 def _sample(trace: Trace, place: float, dim: int, pixel: float) -> Datum:
-    end = float(along(trace.path, np.array([place]), dim)[0])
+    end = _level(trace.path, place, dim, pixel * (trace.mark == "area"))
     datum = Datum.at(*((place, end) if dim else (end, place)), dim)
     if trace.floor is not None:
-        datum.start = float(along(trace.floor, np.array([place]), dim)[0])
+        datum.start = _level(trace.floor, place, dim, pixel)
     return datum
+
+
+def _level(path: Coordinates | None, place: float, dim: int, pixel: float) -> float:
+    """An area's corners are rounded off or under markers, so with `pixel` its ends come from the stretch inside."""
+    assert path is not None
+    away = np.abs(path[:, 1 - dim] - place)
+    inside = (away > _END_REACH * pixel) & (away < 3 * _END_REACH * pixel)
+    at_end = min(away[0], away[-1]) < _END_REACH * pixel / 2
+    if at_end and inside.sum() > 4:
+        return float(np.polyval(np.polyfit(path[inside, 1 - dim] - place, path[inside, dim], 1), 0))
+    return float(along(path, np.array([place]), dim)[0])

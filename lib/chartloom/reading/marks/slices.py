@@ -88,11 +88,12 @@ def _outer_arc(points: np.ndarray, pixel: float) -> tuple[Floats, float] | None:
     """The circle that bounds an outline and that the most of it follows."""
     count = len(points)
     steps = np.hypot(*(points - np.roll(points, 1, axis=0)).T)
+    size = float(np.ptp(points, axis=0).max())
     best, best_length = None, 0.0
     for stride in {max(count // 5, 1), max(count // 10, 1), max(count // 24, 1)}:
         for first in range(0, count, max(count // 16, 1)):
             centre, radius = fit_circle(points[(first + stride * np.arange(3)) % count])
-            slack = max(1.5 * pixel, (0.015 if pixel else 0.004) * radius)
+            slack = max(1.5 * pixel, (0.015 if pixel else 0.004) * min(radius, size))
             for _ in range(2):
                 on = np.abs(np.hypot(*(points - centre).T) - radius) <= slack
                 if on.sum() >= 4:
@@ -104,6 +105,7 @@ def _outer_arc(points: np.ndarray, pixel: float) -> tuple[Floats, float] | None:
                 on.sum() >= 4
                 and np.quantile(away, 0.96 if pixel else 1) <= 2 * slack
                 and followed > max(best_length, 0.4 * radius)
+                and radius < 3 * size
             ):
                 best, best_length = (centre, radius), followed
     return best
@@ -138,7 +140,8 @@ def _pie_around(centre: Floats, radius: float, shapes: Sequence[Polygon], pixel:
         angles = np.sort(np.arctan2(rim[:, 0] - own[0], own[1] - rim[:, 1]) % tau)
         gaps = np.diff(angles, append=angles[0] + tau)
         whole = gaps.max() < 0.3 and reach.min() > 0.9 * radius
-        if len(angles) < 2 or whole or reach.min() > 0.93 * radius:
+        rounded = gaps[gaps < 0.45].sum() > 0.8 * (tau - gaps.max())
+        if len(angles) < 2 or whole or not rounded or reach.min() > 0.93 * radius:
             continue
         exploded |= own is not centre
         slices.append(Slice(shape, float(angles[(gaps.argmax() + 1) % len(angles)]), float(tau - gaps.max())))

@@ -26,14 +26,14 @@ def best_turns(pixels: Image, read: list[tuple[Strip, Recognition]]) -> list[tup
     """Try doubtful strips at other angles, whole and as a row of separate upright labels."""
     options: list[tuple[int, list[Strip]]] = []
     for index, (strip, result) in enumerate(read):
-        aspect = strip.box.width / strip.box.height
-        upright = abs(strip.angle) > 70
+        aspect = float(strip.box.width / strip.box.height)
+        upright = bool(abs(strip.angle) > 70)
         if result.confidence >= (0.985 if upright or len(result.text) < 3 else _SURE) and not _lies_down(strip, result):
             continue
         turns = (
             [180.0] * upright
             + [90.0, -90.0] * (aspect < 1.6)
-            + [45.0] * (strip.angle == 0 and aspect < 1.5 and len(strip.glyphs) > 1)
+            + [45.0] * bool(strip.angle == 0 and aspect < 1.5 and len(strip.glyphs) > 1)
         )
         options += [(index, cut(pixels, strip.region(turn), whole=True)) for turn in turns]
         if (
@@ -56,7 +56,8 @@ def best_turns(pixels: Image, read: list[tuple[Strip, Recognition]]) -> list[tup
     best = [[pair] for pair in read]
     for index, strips in options:
         other = [(strip, next(results)) for strip in strips]
-        if other and _merit(other) > _merit(best[index]):
+        spelt_out = len(other) > 1 and all(len(result.text) < 2 for _, result in other) and read[index][0].angle == 0
+        if other and _merit(other) > _merit(best[index]) + 0.2 * spelt_out:
             best[index] = other
     return [pair for pairs in best for pair in pairs]
 

@@ -14,6 +14,7 @@ from chartloom.reading.looks import is_grey
 from chartloom.reading.ocr.angles import best_turns, read_strips, with_rows_turned
 from chartloom.reading.ocr.belief import believable, in_line
 from chartloom.reading.ocr.detector import Image, Region, detect, glyph_boxes, glyph_height
+from chartloom.reading.ocr.mending import whole_words
 from chartloom.reading.ocr.parting import figures_apart, labels_apart
 from chartloom.reading.ocr.strips import Strip, cut
 from chartloom.reading.ocr.turned import straightened
@@ -28,7 +29,7 @@ def find_text(pixels: Image) -> list[Word]:
     blobs = glyph_boxes(pixels)
     plain = _without_color(pixels)
     small_print = glyph_height(blobs)
-    regions = straightened(pixels, detect(pixels, small_print), small_print)
+    regions = whole_words(straightened(pixels, detect(pixels, small_print), small_print), blobs)
     strips = [strip for region in regions for strip in _cleanest_cut(pixels, plain, region)]
     read = best_turns(pixels, list(zip(strips, read_strips(strips), strict=True)))
     read = with_rows_turned(pixels, read, small_print)

@@ -80,12 +80,13 @@ def _raised(glyphs: Sequence[Box]) -> list[Box]:
     """The small glyphs that follow closely on those of the baseline, and stand above it."""
     if len(glyphs) < 2:
         return []
-    base = glyphs[0]
+    tallest = max(glyph.height for glyph in glyphs[:3])
+    start, base = next((i, glyph) for i, glyph in enumerate(glyphs) if glyph.height > 0.85 * tallest)
     first = next(
         (
             i
             for i, g in enumerate(glyphs)
-            if i
+            if i > start
             and g.bottom < base.bottom - 0.22 * base.height
             and g.height < 0.95 * base.height
             and g.top < base.top + 0.3 * base.height

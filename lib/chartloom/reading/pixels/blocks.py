@@ -71,6 +71,20 @@ def _steps(mask: Image, em: float) -> list[Block] | None:
         blocks = [blocks[0]._replace(left=0, right=width)]
     inside = sum(int(mask[b.top : b.bottom, b.left : b.right].sum()) for b in blocks)
     area = sum((b.right - b.left) * (b.bottom - b.top) for b in blocks)
+    if (
+        max(height, width) < 4 * em
+        and min(height, width) < 1.6 * em
+        and len(blocks) > 1
+        and min(inside / area, inside / mask.sum()) < 0.985
+    ):
+        return None  # round markers that overlap
+    if (
+        max(height, width) < 2.5 * em
+        and min(height, width) > 5
+        and not (mask[0, [0, -1]].any() or mask[-1, [0, -1]].any())
+        and mask.mean() < 0.9
+    ):
+        return None
     covered = sum(b.right - b.left for b in blocks)
     return (
         blocks

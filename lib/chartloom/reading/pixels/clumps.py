@@ -42,7 +42,7 @@ def split_clump(blob: Blob, model: Blob) -> list[tuple[float, float]]:
     size = float(stamp.sum())
     fit = cv2.matchTemplate(whole, stamp, cv2.TM_CCORR) / size
     left = whole.copy()
-    spots = []
+    places = []
     while True:
         gain = cv2.matchTemplate(left, stamp, cv2.TM_CCORR) / size
         merit = np.where(fit > 0.78, gain + 2 * fit, 0)
@@ -52,6 +52,15 @@ def split_clump(blob: Blob, model: Blob) -> list[tuple[float, float]]:
         if merit[row, column] <= 0 or gain[row, column] <= 0.22:
             break
         left[row : row + rows, column : column + columns] *= 1 - stamp
-        spots.append((blob.left - 2 + float(column) + columns / 2, blob.top - 2 + float(row) + rows / 2))
+        places.append((slice(row, row + rows), slice(column, column + columns)))
+    layers = np.zeros_like(whole)
+    for place in places:
+        layers[place] += stamp
+    spots = []
+    for place in places:  # a copy that later ones have covered was not needed
+        if ((layers[place] == 1) * stamp * whole[place]).sum() < 0.1 * size:
+            layers[place] -= stamp
+        else:
+            spots.append((blob.left - 2 + place[1].start + columns / 2, blob.top - 2 + place[0].start + rows / 2))
     stray = cv2.erode(left, np.ones((1, 2), np.uint8)).sum() + cv2.erode(left, np.ones((2, 1), np.uint8)).sum()
     return spots if len(spots) > 1 and stray < 0.2 * whole.sum() and blob.depth.max() >= 0.7 * model.depth.max() else []

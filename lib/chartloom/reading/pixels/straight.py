@@ -96,9 +96,17 @@ def _long_runs(ink: Ink, em: float, faint: float) -> list[Run]:
         passable = (
             on | (contrast[top:bottom].max(axis=0) > faint) | ink.hidden[max(top - 2, 0) : bottom + 2].any(axis=0)
         )
-        passable = cv2.morphologyEx(
+        bridged = cv2.morphologyEx(
             passable.view(np.uint8)[None], cv2.MORPH_CLOSE, gap, borderType=cv2.BORDER_CONSTANT, borderValue=0
         )[0]
+        inked = (contrast[top:bottom].max(axis=0) > faint) | ink.hidden[max(top - 2, 0) : bottom + 2].any(axis=0)
+        # A solid line that stops and starts again belongs to two panels.
+        solid = np.abs(np.diff(inked[bridged > 0].astype(int))).sum() <= 6 and contrast[top:bottom].max() > 8 * faint
+        passable = (
+            cv2.morphologyEx(inked.view(np.uint8)[None], cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))[0]
+            if solid
+            else bridged
+        )
         edges = np.flatnonzero(np.diff(passable, prepend=0, append=0))
         for start, stop in zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True):
             own = start + np.flatnonzero(on[start:stop] & thin[top:bottom, start:stop].any(axis=0))
@@ -106,6 +114,12 @@ def _long_runs(ink: Ink, em: float, faint: float) -> list[Run]:
                 continue
             run = measure_run(ink, top, bottom, own)
             visible = (~ink.hidden[top, run.left : run.right].astype(bool)).sum()
+            over_fill, behind_fill = (
+                (ink.hidden[top, own] == BY_FILL).sum(),
+                (ink.hidden[top, own[0] : own[-1]] == BY_FILL).sum(),
+            )
+            if 0.8 * em < over_fill < 0.4 * behind_fill and np.diff(own).max() > 0.4 * (own[-1] - own[0]):
+                continue  # an error bar, drawn over its bar, in line with a tick
             in_the_open = (ink.hidden[top, own] == 0).sum()
             if in_the_open < 0.6 * em and len(own) < 0.5 * (stop - start):
                 continue

@@ -120,7 +120,7 @@ def _swelling(blob: Blob, x: float, y: float, radius: float, half: float, color:
     reach = round(2 * radius)
     top, left = max(round(y) - reach, 0), max(round(x) - reach, 0)
     window = slice(top, round(y) + reach + 1), slice(left, round(x) + reach + 1)
-    size = 2 * round(half) + 1
+    size = max(2 * round(half) + 1, round(0.9 * radius) | 1)
     body = cv2.morphologyEx(
         np.pad(blob.filled[window], 1), cv2.MORPH_OPEN, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))
     )
@@ -141,8 +141,11 @@ def _swelling(blob: Blob, x: float, y: float, radius: float, half: float, color:
         body,
     )
     centre = centre_of(marker)
+    # A triangle is placed by the middle of its box, which is not its thickest spot.
+    upper, lower = (part.sum() for part in np.array_split(marker.filled, 2))
+    triangular = abs(int(upper) - int(lower)) > 0.27 * marker.area and marker.area < 0.7 * width * height
     exact = blob.left + x + 0.5, blob.top + y + 0.5
-    return as_marker(marker, color, exact[0], exact[1] if abs(exact[1] - centre[1]) < 1 else centre[1])
+    return as_marker(marker, color, exact[0], centre[1] if triangular else exact[1])
 
 
 def _follow(blob: Blob, half: float) -> Iterator[Image]:
