@@ -45,9 +45,10 @@ def measure(arguments: list[str], out: Path) -> str:
     if process.returncode:
         raise SystemExit(f"`chartloom {' '.join(arguments)}` ended with status {process.returncode}")
     seconds, rows = time.monotonic() - started, json.loads((out / "run.json").read_text())["counts"]["rows"]
+    kept = rows["samples"]
     return (
-        f"{rows['samples']:,} samples, {rows['rejected']:,} rejected: {rows['samples'] / seconds:.1f}/s, "
-        f"{rows['samples'] / sum(cpu.values()):.1f} per CPU second, {peak / 2**30:.2f} GiB, load {os.getloadavg()[1]:.0f}"
+        f"{kept:,} samples, {rows['rejected']:,} rejected: {kept / seconds:.1f}/s, "
+        f"{kept / sum(cpu.values()):.1f} per CPU second, {peak / 2**30:.2f} GiB, load {os.getloadavg()[1]:.0f}"
     )
 
 

@@ -71,3 +71,9 @@ def test_text_cannot_end_a_script_tag_or_become_a_template():
 @given(any_chart())
 def test_any_chart_gives_strict_json(drawn):
     assert json.loads(json.dumps(to_echarts(drawn), allow_nan=False)) == json.loads(to_echarts_json(drawn))
+
+
+def test_an_axis_end_that_a_mark_passes_is_left_open():
+    series = Series("", "bar", (Point("A", 3245), Point("B", 12)))
+    axis = to_echarts(Chart((series,), y_axis=Axis(limits=(0, 3000))))["yAxis"]
+    assert axis["min"] == 0 and "max" not in axis

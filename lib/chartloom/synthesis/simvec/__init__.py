@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from io import BytesIO
 from random import Random
 
 import pyarrow as pa
+from PIL import Image
 
 from chartloom.rendering import Drawing, Renderer
 from chartloom.rendering.historical import historical_picture
@@ -33,6 +35,7 @@ def simvec_samples(
         if sample.theme != HISTORICAL:
             return row
         picture = historical_picture(drawing.scene, rng.choice(hands or [ITALIC]), rng.getrandbits(63))
+        row |= dict(zip(("width", "height"), Image.open(BytesIO(picture)).size, strict=True))
         return row | {"image": image_cell(picture), "style": HISTORICAL, "code": None}  # no code draws this picture
 
     return draw_samples(indices, renderer, sampler.sample, columns)
