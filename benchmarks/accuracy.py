@@ -1,0 +1,72 @@
+"""Digitizes each benchmark set with the real command, and prints its scores with pages and charts per second.
+
+Usage: python benchmarks/accuracy.py [--bench ../shared/bench] [--out out/accuracy] [SET...]
+
+Rates are end to end, with Ray's start-up and the review page. The output of each set stays in --out, for
+`score.py --worst`.
+"""
+
+import argparse
+import json
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+SETS = ["office", "vector_pdf", "vector_svg", "documents", "chartqa", "unlabelled", "vega_png", "scatter", "curves"]
+DERIVED = ["figures", "scans"]  # pictures made from vector_pdf
+FIGURES = ["charts", "score", "right", "verified", "verified_right"]
+
+
+def python(*arguments: str | Path) -> str:
+    return subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def measure(name: str, bench: Path, out: Path) -> dict[str, float]:
+    folder = bench / name
+    if name in DERIVED:
+        folder = out / "sets" / name
+        if not (folder / "gold.jsonl").exists():
+            python(bench / "derive.py", name, bench / "vector_pdf", folder)
+    shutil.rmtree(out / name, ignore_errors=True)
+    started = time.perf_counter()
+    python("-m", "chartloom_jobs", "digitize", folder / "files", "--out", out / name)
+    seconds = time.perf_counter() - started
+    files = pq.read_table(out / name / "files").to_pylist()
+    figures: dict[str, float] = json.loads(python(bench / "score.py", folder, out / name, "--json"))
+    figures["pages/s"] = sum(file["pages"] or 1 for file in files) / seconds
+    figures["charts/s"] = sum(file["charts"] for file in files) / seconds
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sets", nargs="*", default=SETS + DERIVED, metavar="SET")
+    parser.add_argument("--bench", type=Path, default=Path(__file__).resolve().parents[2] / "shared" / "bench")
+    parser.add_argument("--out", type=Path, default=Path("out/accuracy"))
+    arguments = parser.parse_args()
+    columns = [*FIGURES, "pages/s", "charts/s"]
+    print("| Set | " + " | ".join(columns) + " |\n" + "| --- " * (len(columns) + 1) + "|")
+    results = {}
+    for name in arguments.sets:
+        results[name] = measure(name, arguments.bench, arguments.out)
+        print(
+            f"| {name} | " + " | ".join(f"{round(results[name][column], 1):g}" for column in columns) + " |", flush=True
+        )
+    for name, figures in results.items():
+        if "found_recall" in figures:
+            print(
+                f"\n{name}: found_recall {figures['found_recall']:.1f}, found_precision {figures['found_precision']:.1f}"
+            )
+    measured = [figures for name, figures in results.items() if name != "office"]
+    if claimed := sum(figures["claimed"] for figures in measured):
+        verified = sum(f["verified"] * f["charts"] for f in measured) / sum(f["charts"] for f in measured)
+        right = sum(f["verified_right"] * f["claimed"] for f in measured) / claimed
+        print(f"\nAll but office: {verified:.1f}% of charts are verified, and {right:.1f}% of those are right.")
+
+
+if __name__ == "__main__":
+    main()
