@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
 
@@ -36,12 +37,14 @@ def measure_picture(pixels: Image) -> list[Reading]:
 
 
 def _is_upside_down(words: Sequence[Word]) -> bool:
-    longest = sorted((word for word in words if word.text.angle == 0), key=lambda word: -word.text.box.width)[:8]
-    upright = sum(word.text.confidence for word in longest)
-    if len(longest) < 3 or upright > _READS_WELL * len(longest):
+    level = [word for word in words if word.text.angle == 0 and len(word.text.content) > 1]
+    if len(level) < 3 or median(word.text.confidence for word in level) > _READS_WELL:
         return False
-    turned = recognizer.recognise([word.strip.crop()[::-1, ::-1] for word in longest])
-    return sum(result.confidence for result in turned) > upright + 0.03 * len(longest)
+    sample = level[:: 1 + len(level) // 8]
+    turned = recognizer.recognise([word.strip.crop()[::-1, ::-1] for word in sample])
+    return sum(
+        result.confidence - word.text.confidence for result, word in zip(turned, sample, strict=True)
+    ) > 0.02 * len(sample)
 
 
 def _quarter_turns(words: Sequence[Word]) -> int:

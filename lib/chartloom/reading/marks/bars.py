@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
@@ -37,7 +38,7 @@ class Bars:
     baseline: float
     bars: list[Bar]
 
-    @property
+    @cached_property
     def thickness(self) -> float:
         return median(bar.datum.box.size(1 - self.value_dim) for bar in self.bars)
 

@@ -44,8 +44,9 @@ def find_text(pixels: Image) -> list[Word]:
     words = [word for word in words if len(word.text.content) > 2 or word.text.size < 2.2 * usual]
     words = _distinct([word for word in words if any(character.isalnum() for character in word.text.content)])
     words = believable(words, [])
+    tried: list[Box] = []
     for source, found in ((plain, glyph_boxes(plain)), (pixels, blobs)):
-        words += believable(_overlooked(source, found, [word.text for word in words]), words)
+        words += believable(_overlooked(source, found, [word.text for word in words], tried), words)
     return with_exponents(pixels, words)
 
 
@@ -89,16 +90,17 @@ def _distinct(words: list[Word]) -> list[Word]:
     ]
 
 
-def _overlooked(pixels: Image, blobs: Image, texts: Sequence[Text]) -> list[Word]:
-    """The detector misses lone digits and crowded numbers, which then show as glyph-sized ink."""
+def _overlooked(pixels: Image, blobs: Image, texts: Sequence[Text], tried: list[Box]) -> list[Word]:
+    """The detector misses lone digits and crowded numbers, which then show as glyph-sized ink. Adds to `tried`."""
     if not texts:
         return []
     em = median(text.size for text in texts)
-    known = BoxIndex([text.box for text in texts])
-    _left, _top, width, height, area = blobs.T
+    known = BoxIndex([text.box for text in texts] + tried)
+    width, height, area = blobs[:, 2:].T
     small = blobs[
         (width < 3 * em)
         & (height < 1.5 * em)
+        & (area > 1)
         & ((area < 0.85 * width * height) | (np.minimum(width, height) < 0.3 * em))
     ]
     boxes = [
@@ -118,7 +120,12 @@ def _overlooked(pixels: Image, blobs: Image, texts: Sequence[Text]) -> list[Word
         Region(*box.center, box.width + 0.7 * em, box.height + 0.6 * em, 0.0) for box in boxes[:_MOST_OVERLOOKED]
     ]
     strips = [strip for region in regions for strip in cut(pixels, region, whole=True) if strip.glyphs]
-    read = best_turns(pixels, list(zip(strips, read_strips(strips), strict=True)))
+    tried += boxes
+    colors = np.array([text.color for text in texts if len(text.content) > 1] or [texts[0].color])
+    strips = [strip for strip in strips if np.abs(colors - strip.color).max(axis=1).min() < 70]
+    read = list(zip(strips, read_strips(strips), strict=True))
+    if any(text.angle for text in texts if len(text.content) < 8):  # they may be turned like the other labels
+        read = best_turns(pixels, read)
     words = [
         as_word(strip, result.text, result.confidence)
         for strip, result in read
