@@ -56,7 +56,7 @@ RIGHT = {
     "reordered": ("grouped", table((ILLEGAL, SECOND[::-1]), (LEGAL.upper(), FIRST[::-1]), xs=PLACES[::-1])),
     "unnamed": ("grouped", table(("", SECOND), ("", FIRST))),
     "transposed": ("grouped", table(*zip(PLACES, zip(FIRST, SECOND, strict=True), strict=True), xs=[LEGAL, ILLEGAL])),
-    "a series for each bar": ("printed", table(("a", (31.4, None, None)), ("b", (None, 54.2, 22.8)))),
+    "a series for each bar": ("printed", table(("North", (31.4, None, None)), ("", (None, 54.2, 22.8)))),
     "printed, rounded": ("printed", table(("Sales", (31, 54, 23)))),
     "sampled": ("wave", placed("line", WAVE[::5])),
     "points by eye": ("cloud", placed("scatter", [[x + 1, y - 1] for x, y in CLOUD[::-1]])),
@@ -90,6 +90,11 @@ def test_a_wrong_table_disagrees_and_says_where(source, chart, reason):
     verdict = verify(chart, reading(source))
     assert verdict.answer == "disagrees"
     assert reason in verdict.reason
+
+
+def test_a_grouping_that_was_not_measured_is_not_vouched_for():
+    grouped = table(("Cold", (31.4, None, None)), ("Warm", (None, 54.2, 22.8)))
+    assert verify(grouped, reading("printed")).answer == "cannot judge"
 
 
 def test_a_reading_in_doubt_judges_no_table():

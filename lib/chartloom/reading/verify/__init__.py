@@ -40,7 +40,12 @@ def verify(chart: Chart, source: Reading | None) -> Verdict:
     unsure = list(source.doubts)
     if any(pair.by_order for pair in alignment.pairs) and source.chart.x_axis.scale != "category":
         unsure.append(Doubt(REAL, "the table names its positions, and the axis numbers them"))
-    doubts = sorted([*_conflicts(alignment, source.chart), *unsure], reverse=True)
+    conflicts = list(_conflicts(alignment, source.chart))
+    is_merged = len(alignment.chart.series) == 1 < len(chart.series) and not alignment.chart.series[0].name
+    groups = [one.name for one in chart.series if one.name and not all(same_name(one.name, p.x) for p in one.points)]
+    if is_merged and groups and not conflicts:
+        unsure.append(Doubt(REAL, f"one series was measured, so the grouping into {quoted(groups)} is unchecked"))
+    doubts = sorted([*conflicts, *unsure], reverse=True)
     prior = _PIXEL_PRIOR if source.pixel else _VECTOR_PRIOR
     confidence = round(prior * prod(1 - doubt.weight for doubt in doubts), 3)
     reason = "; ".join(doubt.reason for doubt in doubts[:3] if doubt.weight >= REAL)
