@@ -184,6 +184,8 @@ spec:
                   value: "[{\"count\":2,\"cpus\":7,\"gpus\":0,\"labels\":{\"chartloom/group\":\"cpu\"}},{\"count\":1,\"cpus\":0,\"gpus\":8,\"labels\":{\"chartloom/group\":\"gpu\"}}]"
                 - name: CHARTLOOM_WAIT_SECONDS
                   value: "3600"
+                - name: RAY_AUTH_SKIP_METRICS
+                  value: "1"
                 - name: RAY_JOB_STOP_WAIT_TIME_S
                   value: "60"
                 - name: RAY_USAGE_STATS_ENABLED
@@ -260,6 +262,8 @@ spec:
                       secretKeyRef:
                         name: "chartloom"
                         key: CHARTLOOM_BUCKET
+                  - name: RAY_AUTH_SKIP_METRICS
+                    value: "1"
                   - name: RAY_JOB_STOP_WAIT_TIME_S
                     value: "60"
                   - name: RAY_USAGE_STATS_ENABLED
@@ -372,6 +376,8 @@ spec:
                     value: "WARN"
                   - name: NCCL_SOCKET_IFNAME
                     value: "eth0"
+                  - name: RAY_AUTH_SKIP_METRICS
+                    value: "1"
                   - name: RAY_JOB_STOP_WAIT_TIME_S
                     value: "60"
                   - name: RAY_USAGE_STATS_ENABLED

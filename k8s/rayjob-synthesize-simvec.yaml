@@ -174,6 +174,8 @@ spec:
                   value: "[{\"count\":4,\"cpus\":7,\"gpus\":0,\"labels\":{\"chartloom/group\":\"cpu\"}}]"
                 - name: CHARTLOOM_WAIT_SECONDS
                   value: "3600"
+                - name: RAY_AUTH_SKIP_METRICS
+                  value: "1"
                 - name: RAY_JOB_STOP_WAIT_TIME_S
                   value: "60"
                 - name: RAY_USAGE_STATS_ENABLED
@@ -250,6 +252,8 @@ spec:
                       secretKeyRef:
                         name: "chartloom"
                         key: CHARTLOOM_BUCKET
+                  - name: RAY_AUTH_SKIP_METRICS
+                    value: "1"
                   - name: RAY_JOB_STOP_WAIT_TIME_S
                     value: "60"
                   - name: RAY_USAGE_STATS_ENABLED

@@ -6,3 +6,5 @@ RAY_USAGE_STATS_REPORT_URL: none
 RAY_max_direct_call_object_size: "8000000"
 # After `ray job stop`, the time to save what is finished.
 RAY_JOB_STOP_WAIT_TIME_S: "60"
+# The token lets its holder run code, so Prometheus does not get it. The NetworkPolicy guards the metrics port.
+RAY_AUTH_SKIP_METRICS: "1"

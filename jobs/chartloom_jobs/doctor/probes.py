@@ -37,7 +37,7 @@ def write_destination(dest: Location) -> None:
     """Leaves nothing behind."""
     if isinstance(dest, LocalPath):
         folder = Path(dest.path)
-        TemporaryFile(dir=next(each for each in (folder, *folder.parents) if each.exists())).close()  # noqa: SIM115
+        TemporaryFile(dir=next(each for each in (folder, *folder.parents) if each.exists())).close()
         return
     file = dest / STATE / f"doctor-{token_hex(8)}"
     file.create(b"first")
