@@ -58,9 +58,8 @@ def main() -> None:
         )
     for name, figures in results.items():
         if "found_recall" in figures:
-            print(
-                f"\n{name}: found_recall {figures['found_recall']:.1f}, found_precision {figures['found_precision']:.1f}"
-            )
+            recall, precision = figures["found_recall"], figures["found_precision"]
+            print(f"\n{name}: found_recall {recall:.1f}, found_precision {precision:.1f}")
     measured = [figures for name, figures in results.items() if name != "office"]
     if claimed := sum(figures["claimed"] for figures in measured):
         verified = sum(f["verified"] * f["charts"] for f in measured) / sum(f["charts"] for f in measured)

@@ -33,10 +33,8 @@ def seconds(work: Callable[[Path], object], files: Sequence[Path]) -> float:
 def compare(title: str, files: Sequence[Path], rival: str, work: Callable[[Path], object]) -> None:
     for warm in (work, chartloom.read):
         warm(files[0])
-    theirs, ours = seconds(work, files), seconds(chartloom.read, files)
-    print(
-        f"{title}: Chartloom {ours / len(files):.3f} s a file, {rival} {theirs / len(files):.3f} s: {theirs / ours:.1f}×"
-    )
+    theirs, ours = seconds(work, files) / len(files), seconds(chartloom.read, files) / len(files)
+    print(f"{title}: Chartloom {ours:.3f} s a file, {rival} {theirs:.3f} s: {theirs / ours:.1f}×")
 
 
 def list_objects(file: Path) -> None:
