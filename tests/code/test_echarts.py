@@ -2,7 +2,7 @@ import json
 
 from hypothesis import given, settings
 
-from chartloom.chart import Axis, Point, Series
+from chartloom.chart import Axis, Chart, Point, Series
 from chartloom.chart.bubble import Bubble
 from chartloom.code.echarts import to_echarts, to_echarts_json
 from example_charts import AWKWARD, any_chart, awkward_chart, chart, series
