@@ -10,7 +10,8 @@ from chartloom_jobs.cli.options import PasswordEnv
 def read(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A document or picture on this machine.")],
     format: Annotated[
-        Literal["table", "csv", "json", "simvec", "echarts"], typer.Option(help="How to print the charts.")
+        Literal["table", "csv", "json", "simvec", "echarts", "matplotlib", "ggplot2", "tikz"],
+        typer.Option(help="How to print the charts."),
     ] = "table",
     password_env: PasswordEnv = None,
 ) -> None:

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from io import StringIO
 from typing import Literal
 
@@ -19,7 +20,7 @@ from chartloom.digitizing.records import chart_record, echarts_of, point_records
 from chartloom.digitizing.spreadsheet_text import as_csv_text
 from chartloom.found import FoundChart, Row
 
-Format = Literal["table", "csv", "json", "simvec", "echarts"]
+Format = Literal["table", "csv", "json", "simvec", "echarts", "matplotlib", "ggplot2", "tikz"]
 
 # Controls and direction overrides, with which text could redraw or reorder a terminal, and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -114,10 +115,19 @@ def _as_echarts(charts: Sequence[FoundChart]) -> str:
     return "".join(f"{text}\n" for text in map(echarts_of, charts) if text)
 
 
+def _as_scripts(language: str, charts: Sequence[FoundChart]) -> str:
+    from chartloom.code.scripts import to_scripts
+
+    return to_scripts([(found.chart, found.status == "verified") for found in charts], language)
+
+
 _FORMATTERS: dict[Format, Callable[[Sequence[FoundChart]], str]] = {
     "table": _as_tables,
     "csv": _as_csv,
     "json": _as_json,
     "simvec": _as_simvec,
     "echarts": _as_echarts,
+    "matplotlib": partial(_as_scripts, "python"),
+    "ggplot2": partial(_as_scripts, "r"),
+    "tikz": partial(_as_scripts, "latex"),
 }
