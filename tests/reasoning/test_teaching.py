@@ -49,6 +49,8 @@ def test_a_reasoning_models_thoughts_are_the_trace():
         ("It is 7.", "trace", "has no <answer>"),
         ("So <answer>7", "trace", "has no <answer>"),
         ("<answer>7</answer>", "trace", "no reasoning"),
+        ("7.0 <answer>7</answer>", "trace", "no reasoning"),
+        ("Answer: 8 <answer>7</answer>", "trace", "no reasoning"),
         ("So <answer>8</answer> or <answer>7</answer>", "trace", "several answers"),
         ("So <answer>7</answer> but no, it is 8", "trace", "goes on"),
         ("Let me check this again. Yes. " * 6 + RIGHT, "trace", "looping"),

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 from chartloom.engines import Reply
 from chartloom.errors import InputError
+from chartloom.reasoning.answers import answers_match
 
 ANSWER_TAGS = _OPEN, _CLOSE = "<answer>", "</answer>"
 _TAG = re.compile(r"</?(?:answer|think)>", re.IGNORECASE)
 _ANSWER = re.compile(r"<answer>((?:(?!</?answer>).)*)</answer>", re.IGNORECASE | re.DOTALL)
 _LEAD_IN = re.compile(r"(?:^|\n)[\s*#]*(?:final )?answer[\s*]*:?[\s*]*$", re.IGNORECASE)
+_LABEL = re.compile(r"^(?:final )?answer:\s*", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _MIN_WORDS = 4
 _MAX_REPEATS = 4  # of one sentence; careful reasoning does check a step twice
@@ -53,7 +55,9 @@ def parse_trace(reply: Reply) -> Trace:
 
 def check_reasoning(trace: Trace) -> None:
     """Raises where the reasoning would teach a student nothing, or the wrong thing."""
-    if not re.search(r"\w", trace.reasoning):
+    said = _LABEL.sub("", trace.reasoning)
+    is_bare = said != trace.reasoning and len(said.split()) == 1
+    if is_bare or not re.search(r"\w", said) or answers_match(said, trace.answer):
         raise MalformedTraceError("malformed: the reply has an answer and no reasoning")
     sentences = Counter(each for each in _SENTENCE_END.split(trace.reasoning) if len(each.split()) >= _MIN_WORDS)
     if max(sentences.values(), default=0) > _MAX_REPEATS:
