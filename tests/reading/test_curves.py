@@ -167,3 +167,20 @@ def test_measured_values_have_no_more_digits_than_a_picture_shows(read_drawn):
     [found] = read_drawn(lambda axes: axes.bar(["Ash", "Elm", "Oak"], [123456.789, 234567.891, 87654.321]), "png")
     assert [row.y % 100 for row in found.rows] == [0, 0, 0]
     assert found.rows[0].y == pytest.approx(123456.789, rel=0.01)
+
+
+@pytest.mark.parametrize("where", ["pre", "post", "mid"])
+def test_a_step_line_gives_one_point_for_each_step(read_drawn, expect, where):
+    [found] = read_drawn(lambda axes: axes.step(YEARS, RAIN, where=where))
+    expect(found, {"": WEATHER["Rain"]})
+
+
+def test_evenly_spaced_quarters_keep_their_names(read_drawn, form, expect):
+    quarters = [f"{year} Q{quarter}" for year in (2022, 2023) for quarter in (1, 2, 3, 4)][:7]
+
+    def draw(axes):
+        axes.plot(range(7), RAIN, "o-")
+        axes.set_xticks(range(0, 7, 2), quarters[::2])
+
+    [found] = read_drawn(draw, form)
+    expect(found, {"": dict(zip(quarters, RAIN, strict=True))})

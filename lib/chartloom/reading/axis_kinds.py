@@ -2,29 +2,42 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from chartloom.chart.dates import parse_date, position_of
+from chartloom.chart.dates import position_of
 from chartloom.reading.layout.categories import Label
 from chartloom.reading.layout.ruler import Ruler
 from chartloom.reading.marks.columns import bars_touch
 from chartloom.reading.marks.traces import Trace
+from chartloom.scene import Box
 
 _ON_LABEL = 0.3  # periods between a mark and the label that it stands on
 
 
 def onto_marks(ruler: Ruler, places: Sequence[float], period: float) -> Ruler:
-    """Without tick marks, labels that all stand the same small way off the marks are meant to be on them."""
-    if len(places) < 3:
+    """Ticks that all stand the same small way off the marks are meant to be on them.
+
+    Tick marks may be rounded to a screen's pixels. Labels without them may be further off, most of all slanted ones.
+    """
+    if len(places) < 2:
         return ruler
     nearest = [min(places, key=lambda place: abs(place - tick.position)) for tick in ruler.ticks]
     offsets = np.array(nearest) - [tick.position for tick in ruler.ticks]
     shift = float(np.median(offsets))
-    steady = np.abs(offsets - shift) <= min(0.25 * ruler.em, 0.2 * period)
+    steady = np.abs(offsets - shift) <= (
+        min(0.08 * ruler.em, 0.05 * period) if ruler.snapped else min(0.25 * ruler.em, 0.2 * period)
+    )
     slanted = any(10 < abs(tick.text.angle) < 80 for tick in ruler.ticks)
-    if steady.mean() < 0.7 or abs(shift) > min(0.45 * period, ruler.em * (2 if slanted else 0.3)):
+    farthest = ruler.em * (0.08 if ruler.snapped else 2 if slanted else 0.3)
+    if (
+        steady.mean() < 0.7
+        or steady.sum() < 2
+        or abs(shift) > min(0.45 * period, farthest)
+        or (ruler.snapped and ruler.scale.kind == "date")
+    ):
         return ruler
     return ruler.refitted(
         [tick._replace(position=place) for tick, place, on in zip(ruler.ticks, nearest, steady, strict=True) if on]
@@ -40,7 +53,6 @@ def labels_on_ticks(labels: list[Label], ruler: Ruler, pixel: float) -> list[Lab
     covered = {part for label in labels for part in label.parts}
     if len(covered & set(ticks)) < len(ticks) / 2 and len(labels) < 2 * len(ticks):
         labels, covered = [], set()
-    _low, _high = min((label.at for label in labels), default=0), max((label.at for label in labels), default=0)
     labels += [
         Label(t.text.content, t.position, (t.text,))
         for t in ruler.ticks
@@ -58,6 +70,17 @@ def labels_on_ticks(labels: list[Label], ruler: Ruler, pixel: float) -> list[Lab
                 ):
                     labels[index] = label._replace(text=wanted)
     return sorted(labels, key=lambda label: label.at)
+
+
+def is_no_axis(ruler: Ruler, labels: Sequence[Label], plot: Box) -> bool:
+    """Whether a row of numbers with no ticks is something else, such as printed values, given the axis' own labels."""
+    if ruler.snapped or len(labels) < 2 or any(label.parts[0] in ruler.texts for label in labels):
+        return False
+    return (
+        ruler.box.shared_area(plot) > 0
+        or Box.around(label.box for label in labels).distance(plot) < ruler.box.distance(plot)
+        or ruler.side != (1 if ruler.dim else -1)
+    )
 
 
 def governs(ruler: Ruler, labels: Sequence[Label], pixel: float) -> bool:
@@ -100,12 +123,8 @@ def bars_are_categories(
 
 def are_periods(ruler: Ruler, places: Sequence[float], period: float, labels: Sequence[Label], pixel: float) -> bool:
     """Months or quarters at even steps are categories, and keep their printed names."""
-    if ruler.scale.kind != "date" or any(
-        parse_date(label.text, True) and sum(map(str.isdigit, label.text)) > 4 and label.text[0] != "Q"
-        for label in labels
-    ):
-        return False
-    if len(places) < 2:
+    names_days = any(len(re.findall(r"\d+|[^\W\d]{3,}", label.text)) > 2 for label in labels)
+    if ruler.scale.kind != "date" or names_days or len(places) < 2:
         return False
     on_labels = all(min(abs(label.at - place) for label in labels) < 0.1 * period for place in places)
     steps = np.diff(places) / period
@@ -113,7 +132,7 @@ def are_periods(ruler: Ruler, places: Sequence[float], period: float, labels: Se
     return on_labels or (
         months > 0.8
         and bool(
-            (np.abs(steps - steps.round()) * period <= max(0.003 * period, 2.5 * pixel)).mean()
+            (np.abs(steps - steps.round()) * period <= max(0.002 * period + 0.01 * ruler.em, 2.5 * pixel)).mean()
             > (0.8 if pixel else 0.99)
         )
     )

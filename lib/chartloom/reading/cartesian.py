@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from chartloom.chart.numbers import DecimalMark
+from chartloom.chart.numbers import DecimalMark, parse_number
 from chartloom.reading import checks
 from chartloom.reading.assembly import assemble
 from chartloom.reading.doubts import REAL, SLIGHT, Doubt, quoted
@@ -110,7 +110,10 @@ class _PlotReader:
         # Values printed outside their bars would pass for category labels, so they are found first.
         self._measure()
         bars = [datum for trace in self.traces if trace.mark == "bar" for datum in trace.data]
-        adopt_printed(nearby_numbers(bars, self.free, self.dim, self.decimal))
+        figures = [
+            t for t in self.free if parse_number(t.content) and (not self.rulers or self.plot.box.holds(*t.box.center))
+        ]
+        adopt_printed(nearby_numbers(bars, figures, self.dim, self.decimal))
         values = {datum.label for datum in bars}
         placement = place_marks(
             self.traces, self.plot, 1 - self.dim, [text for text in self.nearby if text not in values], self.scene

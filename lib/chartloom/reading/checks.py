@@ -169,6 +169,14 @@ def _mark_doubts(traces: Sequence[Trace], marks: Marks, plot: Plot, pixel: float
     largest = max(abs(datum.value) for datum in data)
     if any(not datum.printed and datum.error > max(_COARSEST * largest, 0.02 * abs(datum.value)) for datum in data):
         yield Doubt(REAL, "the chart is too small to measure within 1% of its largest value")
+    if any(trace.undersampled for trace in traces):
+        yield Doubt(REAL, "a line bends between the labels, so it has more points than were read")
+    layers = [trace for trace in traces if trace.mark == "area" and trace.stacked and trace.traced]
+    if layers and all(
+        trace.edge and 765 - sum(trace.look.paint.color) < 0.62 * (765 - sum(trace.edge.paint.color))
+        for trace in layers
+    ):
+        yield Doubt(REAL, "the areas are see-through, so they may overlap: they were read as stacked")
     dots = [datum.box for trace in traces if trace.mark == "scatter" for datum in trace.data] if pixel else []
     index = BoxIndex(dots)
     if crowded := sum(len(index.meeting(box.grown(-0.2 * box.width, -0.2 * box.height))) > 1 for box in dots):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from statistics import median
 
 from chartloom.reading.cartesian import read_plot
+from chartloom.reading.doubts import REAL, Doubt, quoted
 from chartloom.reading.heat_maps import find_heat_maps
 from chartloom.reading.layout.bare_plots import find_bare_plots
 from chartloom.reading.layout.label_runs import find_rulers
@@ -71,6 +72,16 @@ def decode(scene: Scene) -> list[Reading]:
         consider(plot)
     for plot in find_bare_plots(scene, taken):
         consider(plot)
+    for ruler in rulers:
+        if ruler.is_regular and len(ruler.ticks) > 3 and not taken.intersection(ruler.texts):
+            for reading in readings:
+                if (
+                    ruler.box.distance(reading.plot) < 2 * ruler.em
+                    and ruler.box.overlap(reading.plot, ruler.dim) > reading.plot.size(ruler.dim) / 2
+                ):
+                    reading.doubts.append(
+                        Doubt(REAL, f"the axis with {quoted([ruler.ticks[0].text.content])} was not used")
+                    )
     free = [text for text in scene.texts if text not in taken]
     for reading in readings:
         _add_titles(reading, free, readings)

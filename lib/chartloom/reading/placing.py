@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,7 +14,14 @@ import numpy as np
 from chartloom.chart import Scale
 from chartloom.chart.dates import date_at, fractional_year, position_of
 from chartloom.chart.numbers import format_number
-from chartloom.reading.axis_kinds import are_periods, bars_are_categories, governs, labels_on_ticks, onto_marks
+from chartloom.reading.axis_kinds import (
+    are_periods,
+    bars_are_categories,
+    governs,
+    is_no_axis,
+    labels_on_ticks,
+    onto_marks,
+)
 from chartloom.reading.doubts import GRAVE, REAL, Doubt, quoted
 from chartloom.reading.layout.categories import Label, find_labels, labels_among_marks
 from chartloom.reading.layout.plot import Plot
@@ -42,6 +50,7 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
     pixel = scene.pixel
     ruler = next(iter(plot.along(dim)), None)
     bars = [trace for trace in traces if trace.mark == "bar"]
+    scattered = all(trace.mark == "scatter" for trace in traces)
     if ruler is not None and ruler.scale.kind == "date" and not bars:
         sample_on_ruler(traces, ruler, pixel)
     places, period = bar_groups(bars, dim) if bars else point_columns(traces, plot, pixel)
@@ -50,19 +59,12 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
     for panel in plot.in_line:
         if len(labels) < 2 and ruler is None and abs(panel.mid(dim) - box.mid(dim)) < plot.em:
             labels = max(labels, find_labels(scene.texts, panel, dim, plot.em, places, period), key=len)
-    if (
-        ruler is not None
-        and ruler not in plot.borrowed
-        and len(labels) > 1
-        and not any(label.parts[0] in ruler.texts or position_of(label.text) is not None for label in labels)
-    ):
-        between = Box.around(label.box for label in labels).distance(plot.box) < ruler.box.distance(plot.box)
-        ruler = None if between and not ruler.snapped else ruler  # a row of numbers beyond the labels is no axis
+    if ruler is not None and ruler not in plot.borrowed and not scattered and is_no_axis(ruler, labels, plot.box):
+        ruler = None
     if ruler is not None:
-        ruler = ruler if ruler.snapped else onto_marks(ruler, places, period)
+        ruler = ruler if scattered else onto_marks(ruler, places, period)
         labels = labels_on_ticks(labels, ruler, pixel)
-        scattered = pixel and all(trace.mark == "scatter" for trace in traces) and len(ruler.ticks) > 2
-        if not scattered and not governs(ruler, labels, pixel):
+        if not (pixel and scattered and len(ruler.ticks) > 2) and not governs(ruler, labels, pixel):
             ruler = None
     if bars and ruler is None and len(labels) < 0.6 * len(places) and len(places) < 60:
         columns = [min((d for t in bars for d in t.data), key=lambda d: abs(d.place - place)).box for place in places]
@@ -83,7 +85,7 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
 
 def _place_on_ruler(traces: Sequence[Trace], ruler: Ruler, plot: Plot, pixel: float) -> None:
     sample_on_ruler(traces, ruler, pixel)
-    error = position_error(ruler, plot.em, pixel) * (2.5 if pixel else 1)
+    error = position_error(ruler, plot.em, pixel) * 2.5
     names = {tick.value: tick.text.content for tick in ruler.ticks if not ruler.notes}
     for trace in traces:
         places = [datum.place for datum in trace.data]
@@ -98,7 +100,10 @@ def _place_on_ruler(traces: Sequence[Trace], ruler: Ruler, plot: Plot, pixel: fl
             continue
         for datum, value in zip(trace.data, tidy(values, errors, 0 if pixel else DRIFT), strict=True):
             name = names.get(value, "")
-            datum.x, datum.x_value = name if name.endswith(("*", "%")) else format_number(value), value
+            datum.x, datum.x_value = (
+                name if name.endswith(("*", "%")) or re.search(r" \D", name) else format_number(value),
+                value,
+            )
 
 
 def _place_on_labels(

@@ -22,7 +22,10 @@ def position_error(ruler: Ruler | None, em: float, pixel: float) -> float:
     floor_ = max(_VECTOR_ERROR * em, _PIXEL_ERROR * pixel)
     if ruler is None:
         return floor_
-    return max(floor_, 2 * ruler.misfit, 0 if ruler.snapped else _UNSNAPPED_ERROR * em)
+    on_screen_pixels = (
+        ruler.snapped > 2 and not pixel and all(abs(tick.position % 1 - 0.5) < 0.01 for tick in ruler.ticks)
+    )
+    return max(floor_, 0.5 * on_screen_pixels, 2 * ruler.misfit, 0 if ruler.snapped else _UNSNAPPED_ERROR * em)
 
 
 def tidy(values: Sequence[float], errors: Sequence[float], drift: float = 0.0) -> list[float]:

@@ -147,7 +147,7 @@ def _continued(entries: list[LegendEntry], texts: Sequence[Text]) -> list[Legend
                 text not in heads
                 and not entry.after
                 and abs(text.box.mid(1) - last.box.mid(1)) < 0.35 * last.size
-                and 0 <= text.box.left - last.box.right < 1.1 * last.size
+                and 0 <= text.box.left - last.box.right < 1.4 * last.size
             ):
                 lines.append(text)
         last = lines[0]

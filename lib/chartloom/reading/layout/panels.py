@@ -157,7 +157,7 @@ def _borders(ruler: Ruler, plot: Plot) -> bool:
         and not ruler.snapped
     ):
         return False
-    bounds = plot.box if second else plot.reach
+    bounds = plot.box if second and not ruler.is_regular else plot.reach
     gap = (
         plot.box.low(across) - ruler.box.high(across)
         if ruler.side > 0

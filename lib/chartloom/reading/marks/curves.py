@@ -46,12 +46,27 @@ def find_lines(shapes: Sequence[Shape], plot: Plot, dim: int, pixel: float) -> t
         vertices = (
             vertices[np.abs(np.diff(vertices, axis=0, prepend=np.inf)).max(axis=1) > 1e-6] if len(vertices) else path
         )
-        data = [] if pixel else [Datum.at(x, y, dim) for x, y in vertices.tolist()]
+        data = [] if pixel else [Datum.at(x, y, dim) for x, y in _without_risers(vertices, dim).tolist()]
         longest = max(pieces, key=lambda piece: len(piece.points))
         look = Look(longest.paint, stroked=True, diluted=bool(pixel))
         traces.append(Trace("line", look, data, path=path, traced=bool(pixel)))
         used.update(pieces)
     return traces, used
+
+
+def _without_risers(vertices: Coordinates, dim: int) -> Coordinates:
+    """A step line turns twice for each point. Its values stand at the start, the middle or the end of its treads."""
+    steps = np.abs(np.diff(vertices, axis=0))
+    rises = steps[:, 1 - dim] < 1e-3
+    if rises.sum() < 2 or (steps.min(axis=1) > 1e-3).any():
+        return vertices
+    if rises[0]:
+        return vertices[np.concatenate([[True], ~rises])]
+    treads = np.flatnonzero(~rises)
+    widths = steps[treads, 1 - dim]
+    if not rises[-1] and len(widths) > 2 and max(widths[0], widths[-1]) < 0.6 * np.median(widths[1:-1]):
+        return np.concatenate([vertices[:1], (vertices[treads[1:-1]] + vertices[treads[1:-1] + 1]) / 2, vertices[-1:]])
+    return vertices[np.concatenate([~rises, [True]])]
 
 
 def _may_be_data(line: Line, plot: Plot, dim: int) -> bool:
@@ -206,6 +221,18 @@ def find_areas(
                 else replace(area.look, paint=replace(area.look.paint, stroke=line.look.paint.stroke))
             )
             area.edge = line.look
+            assert line.path is not None and area.path is not None
+            if pixel and np.ptp(line.path[:, across]) > 0.9 * np.ptp(
+                area.path[:, across]
+            ):  # a stroke is traced more exactly
+                for upper in areas:
+                    if (
+                        upper.floor is not None
+                        and np.median(np.abs(along(line.path, upper.floor[:, across], dim) - upper.floor[:, dim]))
+                        <= slack
+                    ):
+                        upper.floor = line.path
+                area.path = line.path
     return areas, used
 
 

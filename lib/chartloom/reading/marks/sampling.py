@@ -19,6 +19,7 @@ _STRAIGHT = 0.8
 _ON_PATH = 1.6
 _CLOSEST_POINTS = 5
 _END_REACH = 6
+_SMOOTHED = 0.08  # of the distance between points
 
 
 def choose_points(trace: Trace, places: Sequence[float], dim: int, pixel: float) -> None:
@@ -38,6 +39,10 @@ def choose_points(trace: Trace, places: Sequence[float], dim: int, pixel: float)
             data.append(_sample(trace, place, dim, pixel))
             data[-1].guessed = bool(np.abs(own - place).min() > max(_END_REACH * pixel, 0.15 * spacing))
     trace.data, trace.gridded = data, True
+    if len(data) > 1 and not trace.dotted:
+        trace.undersampled = _straying(trace, np.array([datum.place for datum in data]), dim) > max(
+            _SMOOTHED * spacing, 2 * _ON_PATH * pixel
+        )
 
 
 def sample_on_ruler(traces: Sequence[Trace], ruler: Ruler, pixel: float) -> None:
@@ -86,14 +91,14 @@ def _fitting_pitch(trace: Trace, ruler: Ruler, pixel: float) -> float | None:
         places = _grid(trace, ruler, pitch, pixel)
         if len(places) < 2 or max(places[0] - own.min(), own.max() - places[-1]) > 2 * _END_REACH * pixel:
             continue
-        ends = along(trace.path, places, dim)
-        slope = (np.diff(ends) / np.diff(places))[np.searchsorted(places, own).clip(1, len(places) - 1) - 1]
-        fits = (
-            np.quantile(np.abs(np.interp(own, places, ends) - trace.path[:, dim]) / np.hypot(1, slope), 0.9)
-            <= _ON_PATH * pixel
-        )
+        fits = _straying(trace, places, dim) <= _ON_PATH * pixel
         if not trace.dotted:
             if fits:
+                return pitch
+            # A smoothed line bulges a little between its points.
+            if pitch == _named_pitch(ruler) and _straying(trace, places, dim) <= max(
+                _SMOOTHED * pitch, 2 * _ON_PATH * pixel
+            ):
                 return pitch
             continue
         on = [np.abs(places - marker.place).min() <= max(2 * pixel, 0.12 * pitch) for marker in trace.data]
@@ -102,6 +107,25 @@ def _fitting_pitch(trace: Trace, ruler: Ruler, pixel: float) -> float | None:
         if fits and sum(on) >= 0.5 * len(places) and np.mean(on) >= 0.4:
             fallback = fallback or pitch
     return fallback
+
+
+def _straying(trace: Trace, places: np.ndarray, dim: int) -> float:
+    """How far most of the path stays from straight lines between its points at `places`."""
+    assert trace.path is not None
+    own, ends = trace.path[:, 1 - dim], along(trace.path, places, dim)
+    slope = (np.diff(ends) / np.diff(places))[np.searchsorted(places, own).clip(1, len(places) - 1) - 1]
+    return float(np.quantile(np.abs(np.interp(own, places, ends) - trace.path[:, dim]) / np.hypot(1, slope), 0.9))
+
+
+def _named_pitch(ruler: Ruler) -> float | None:
+    """The length of the period that the labels name: a year, a quarter or a month."""
+    if ruler.scale.kind == "date":
+        return abs(ruler.scale.slope) * (1 / 4 if "Q" in ruler.ticks[0].text.content else 1 / 12)
+    return abs(ruler.scale.slope) if _are_years(ruler) else None
+
+
+def _are_years(ruler: Ruler) -> bool:
+    return all(tick.value % 1 == 0 and 1000 < tick.value < 2200 for tick in ruler.ticks)
 
 
 def sample_bends(trace: Trace, dim: int, pixel: float) -> None:
@@ -133,7 +157,7 @@ def _pitches(ruler: Ruler, pixel: float) -> list[float]:
         return []
     if ruler.scale.kind == "date":
         sizes = [1, 1 / 4, 1 / 12]
-    elif all(value % 1 == 0 and 1000 < value < 2200 for value in values):
+    elif _are_years(ruler):
         sizes = [1, step]
     else:
         sizes = sorted({step, step / 2, step / 5, *([1.0] if step % 1 == 0 else [])}, reverse=True)

@@ -52,4 +52,5 @@ class Trace:
     edge: Look | None = None  # of the line along the top of an area
     traced: bool = False  # followed through pixels, so that its data points are still to be chosen
     gridded: bool = False  # traced, and sampled at even steps of x
+    undersampled: bool = False  # it bends between the points that were taken from it
     dotted: bool = False  # its data points are markers
