@@ -37,7 +37,7 @@ def test_numbers_are_read_as_charts_print_them(text, value, unit):
     assert parse_number(text)[:2] == (value, unit)
 
 
-@pytest.mark.parametrize("text", ["", "-", "Q1", "18-24", "1st", "1,2,3", "12 34", "2019/20", "1e999", "5²"])
+@pytest.mark.parametrize("text", ["", "-", "Q1", "18-24", "1st", "2nd Qtr", "1,2,3", "12 34", "2019/20", "1e999", "5²"])
 def test_other_text_is_no_number(text):
     assert parse_number(text) is None
 

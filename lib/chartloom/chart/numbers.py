@@ -55,7 +55,7 @@ def parse_number(text: str, decimal: DecimalMark = ".") -> Number | None:
     if not match or not digits:
         return None
     suffix = scale_word or (match["suffix"] or "").removesuffix(".")
-    if suffix in _ORDINALS:
+    if suffix.partition(" ")[0] in _ORDINALS:
         return None
     power, unit = _split_suffix(suffix, match["currency"] or "")
     amount = Decimal(digits).scaleb(power + int(match["e"] or match["times"] or 0))

@@ -9,7 +9,7 @@ from itertools import repeat
 import numpy as np
 
 from chartloom.documents.drawing.matrix import Matrix, compose, map_box
-from chartloom.documents.drawing.subpaths import MOVE, Subpath, subpath
+from chartloom.documents.drawing.subpaths import MOVE, Subpath, is_rectangle, subpath
 from chartloom.documents.pdf import calls
 from chartloom.documents.pdf.calls import Handle, Slots
 from chartloom.scene import Box
@@ -47,9 +47,11 @@ class Geometry:
         return box
 
     def innermost_clip(self, handle: Handle, outer: Matrix) -> list[Subpath]:
+        """The last clip that is more than a rectangle, or else the last: a shape is often clipped again to its box."""
         clip = calls.clip_of(handle)
-        count = calls.clip_path_count(clip)
-        return self._clip_outline(clip, count - 1, outer) if count > 0 else []
+        outlines = [self._clip_outline(clip, index, outer) for index in range(calls.clip_path_count(clip))]
+        shaped = [outline for outline in outlines if len(outline) > 1 or (outline and not is_rectangle(outline[0]))]
+        return (shaped or outlines or [[]])[-1]
 
     def _clip_outline(self, clip: Handle, index: int, outer: Matrix) -> list[Subpath]:
         places = range(calls.clip_segment_count(clip, index))
