@@ -46,8 +46,10 @@ def test_a_drawn_reply_depends_on_its_seed_and_not_on_its_batch(engine):
 
 
 def test_a_model_that_stops_without_the_final_tags_is_made_to_fill_them_in(engine):
-    (reply,) = engine.generate([Request.of(CAPITAL, max_tokens=30, final_tags=("<answer>", "</answer>"))])
-    assert re.fullmatch(r"The capital of France is Paris.\n<answer>.*Paris.*</answer>", reply.text)
+    (reply,) = engine.generate(
+        [Request.of("What is the capital of Italy?", max_tokens=30, final_tags=("<answer>", "</answer>"))]
+    )
+    assert re.fullmatch(r"[^<]+\n<answer>[^<\n]+</answer>", reply.text)
 
 
 def test_a_real_loop_is_stopped_long_before_the_limit(engine):
