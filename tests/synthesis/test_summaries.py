@@ -100,6 +100,9 @@ def test_a_test_set_that_cannot_be_read_stops_the_merge(tmp_path):
     put(tmp_path / "test_k.json", '[{"image": "a.png", "summ')
     with pytest.raises(SetupError, match=r"test_k\.json: damaged"):
         merged(tmp_path)
+    put(tmp_path / "other/test.parquet", b"PAR1")
+    with pytest.raises(SetupError, match=r"test\.parquet: damaged"):
+        merged(tmp_path / "other")
 
 
 def test_a_folder_of_something_else_is_refused(tmp_path):

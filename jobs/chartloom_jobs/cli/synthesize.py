@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option, Typer, echo
 
-from chartloom_jobs.cli.options import ConfigFile, MaxTokensTotal, Out, Prune, Redo, RetryFailed, Workers
+from chartloom_jobs.cli.options import ConfigFile, MaxTokensTotal, Out, Prune, Redo, Repair, RetryFailed, Workers
 
 synthesize = Typer(no_args_is_help=True, rich_markup_mode=None, help="Make a training set of made-up charts.")
 
@@ -72,4 +72,32 @@ def simvec(
     from chartloom_jobs.synthesize_simvec import SynthesizeSimVecConfig, synthesize_simvec_job
 
     job = synthesize_simvec_job(load_config(SynthesizeSimVecConfig, config, **flags))
+    echo(summary(job, run(job)))
+
+
+@synthesize.command()
+def multilingual(
+    count: Count = None,
+    out: Out = None,
+    seed: Seed = None,
+    subtypes: Annotated[
+        list[str] | None, Option("--subtype", metavar="NAME", help="Make only this subtype; may be repeated.")
+    ] = None,
+    repair: Repair = None,
+    max_tokens_total: MaxTokensTotal = None,
+    workers: Workers = None,
+    config: ConfigFile = None,
+    prune: Prune = None,
+    retry_failed: RetryFailed = None,
+    redo: Redo = None,
+) -> None:
+    """Make pictures with equivalent scripts in Python, R and LaTeX, each of them run and read back."""
+    flags = {name: value for name, value in locals().items() if name != "config" and value != []}
+
+    from chartloom_jobs.synthesize_multilingual import SynthesizeMultilingualConfig, synthesize_multilingual_job
+    from chartloom_jobs.runner.config import load_config
+    from chartloom_jobs.runner.run import run
+    from chartloom_jobs.runner.summary import summary
+
+    job = synthesize_multilingual_job(load_config(SynthesizeMultilingualConfig, config, **flags))
     echo(summary(job, run(job)))

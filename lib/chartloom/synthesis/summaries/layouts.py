@@ -92,12 +92,17 @@ def _listed(file: Location, root: Location) -> Iterator[Entry]:
         return
     split = next((split for word in re.split("[^a-z]+", name) if (split := split_named(word)) in _SPLITS), "")
     has_begun = False
+    is_open_cqa = is_known and _is_object(file)
+    # A repository also holds its baselines' files under names such as test.json, deep in their own folders.
+    is_ours = (
+        is_open_cqa or (is_known and "_" in name) or (split == "test" and "/" not in inside and "index" not in name)
+    )
     try:
-        for entry in _open_cqa(file, split) if is_known and _is_object(file) else _rows(file, split):
+        for entry in _open_cqa(file, split) if is_open_cqa else _rows(file, split):
             has_begun = True
             yield entry
     except InputError as error:
-        if is_known or has_begun:  # a test list that went unread would let its pictures in
+        if is_ours or has_begun:  # a test list that went unread would let its pictures in
             raise SetupError(f"{file}: {error}") from None
 
 
@@ -110,7 +115,7 @@ def _open_cqa(file: Location, split: str) -> Iterator[Entry]:
     """Each value is [picture, title, summary, question, two answers], in one release with the article third."""
     try:
         for key, (picture, title, *_, summary, _, _, _) in json.loads(file.read_bytes()).items():
-            places = _places(file, picture, ("../..", "..", "."))
+            places = _places(file, picture, ("../..", "..", ".", "../../.."))
             yield Entry(f"{file}: {key}", "OpenCQA", split, places, _tidy(summary), _tidy(title))
     except (ValueError, TypeError) as error:
         raise InputError(f"not laid out as OpenCQA is ({error})") from None
