@@ -21,6 +21,8 @@ JOBS: dict[str, tuple[Tool, ...]] = {
     "chart2code": ("reader", "browser"),
     "synthesize-chart2code": ("browser",),
     "synthesize-simvec": ("browser",),
+    "synthesize-multilingual": ("sandbox",),
+    "align": ("sandbox",),
     "corpus-summaries": (),
     "harvest": (),
 }
