@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from chartloom.errors import ChartloomError
+from chartloom_jobs.cli.align import align
 from chartloom_jobs.cli.ask import ask
 from chartloom_jobs.cli.chart2code import chart2code
 from chartloom_jobs.cli.corpus import corpus
@@ -28,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich would take most of the time that --help has
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (digitize, read, export, render, filter, chart2code, distill, ask, harvest, doctor):
+for command in (digitize, read, export, render, filter, chart2code, distill, ask, harvest, align, doctor):
     app.command()(command)
 app.add_typer(synthesize, name="synthesize")
 app.add_typer(corpus, name="corpus")

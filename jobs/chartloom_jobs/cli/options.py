@@ -20,3 +20,4 @@ PasswordEnv = Annotated[
 MaxTokensTotal = Annotated[
     int | None, Option(metavar="N", help="Stop, ready to resume, once the results in DEST have cost N tokens.")
 ]
+Repair = Annotated[str | None, Option(metavar="ENGINE", help="A model that repairs scripts that fail their check.")]

@@ -94,10 +94,10 @@ def multilingual(
     """Make pictures with equivalent scripts in Python, R and LaTeX, each of them run and read back."""
     flags = {name: value for name, value in locals().items() if name != "config" and value != []}
 
-    from chartloom_jobs.synthesize_multilingual import SynthesizeMultilingualConfig, synthesize_multilingual_job
     from chartloom_jobs.runner.config import load_config
     from chartloom_jobs.runner.run import run
     from chartloom_jobs.runner.summary import summary
+    from chartloom_jobs.synthesize_multilingual import SynthesizeMultilingualConfig, synthesize_multilingual_job
 
     job = synthesize_multilingual_job(load_config(SynthesizeMultilingualConfig, config, **flags))
     echo(summary(job, run(job)))

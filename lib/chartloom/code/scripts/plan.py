@@ -23,7 +23,16 @@ Numbers = tuple[float | None, ...]
 BACK_TO_FRONT: tuple[Drawn, ...] = ("area", "bar", "line", "scatter")
 LARGEST_BUBBLE = 30  # points across
 RISING, FALLING = "#2e8b57", "#c0392b"  # candles
-_DRAWN: dict[str, Drawn] = {"bar": "bar", "histogram": "bar", "area": "area", "scatter": "scatter", "bubble": "scatter"}
+_DRAWN: dict[str, Drawn] = {
+    "line": "line",
+    "radar": "line",
+    "stock": "line",
+    "surface": "line",
+    "area": "area",
+    "scatter": "scatter",
+    "bubble": "scatter",
+    "box": "scatter",
+}
 _GROUP_WIDTH = 0.8  # of a category
 _PLOT_SHARE = 0.72  # of the figure's side, roughly
 _DARK = 140  # of 255: below it, white text reads better than black
@@ -159,7 +168,7 @@ def _form(chart: Chart) -> Literal["plot", "pie", "radar", "candles"]:
 
 
 def _mark(series: Series) -> Drawn:
-    return "bar" if series.mark == "pie" else _DRAWN.get(series.mark, "line")  # a pie with a negative value
+    return _DRAWN.get(series.mark, "bar")  # also for kinds with no writer of their own, whose values are kept
 
 
 def _lined_up(chart: Chart, form: str) -> tuple[Chart, list[Slot], tuple[float, ...] | None]:
@@ -220,7 +229,9 @@ def _columns(chart: Chart, looks: Sequence[SeriesStyle], slots: Sequence[Slot]) 
                 tuple(point.y if point else 0.0 if stacked else None for point in points),
                 None if slots else tuple(point.x_value or 0 for point in series.points),
                 errors=errors if any(map(any, errors)) else (),
-                sizes=tuple(max(p and size_of(p) or 0, 0) for p in points) if any(map(size_of, series.points)) else (),
+                sizes=tuple(max((p and size_of(p)) or 0, 0) for p in points)
+                if any(map(size_of, series.points))
+                else (),
                 secondary=series.secondary,
                 stacked=stacked,
             )

@@ -1,0 +1,110 @@
+import json
+from concurrent.futures import Future
+from pathlib import Path
+
+import pytest
+
+from chartloom.code.scripts import Style, to_script
+from chartloom.engines import Engine, Reply
+from chartloom.errors import InputError
+from chartloom.sandbox import LANGUAGES
+from chartloom.synthesis.multilingual import aligned, quadruplet
+from chartloom.synthesis.multilingual.quadruplet import Quadruplet, repair
+from chartloom.synthesis.multilingual.readback import difference
+from example_charts import chart, series
+from sandboxes import sandbox
+from script_charts import CHARTS
+
+SCRIPTS = Path(__file__).with_name("scripts")
+SALES = {"Tea": [12, 21, 30], "Coffee": [15, 22, 29]}
+
+
+@pytest.fixture(autouse=True)
+def shared_sandboxes(monkeypatch):
+    for module in (aligned, quadruplet):
+        monkeypatch.setattr(module, "sandbox_for", sandbox)
+
+
+@pytest.mark.parametrize(
+    ("file", "language", "subtype"),
+    [
+        ("grouped.py", "python", "grouped column"),
+        ("stacked.R", "r", "stacked column"),
+        ("lines.tex", "latex", "multiple lines"),
+    ],
+)
+def test_a_script_in_any_language_gets_the_other_two(file, language, subtype):
+    script = (SCRIPTS / f"{file}.txt").read_text()
+    made = aligned.aligned_quadruplet(script, language)
+    assert made.fault == ""
+    (row,) = made.samples()
+    assert (row["subtype"], row[language], row["repaired"]) == (subtype, script, [])
+    assert row["image"]["bytes"].startswith(b"\x89PNG")
+    assert {s["name"]: sorted(p["y"] for p in s["points"]) for s in json.loads(row["chart"])["series"]} == SALES
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize(
+    "name", ["grouped bar", "stacked area", "column with error bars", "grouped scatter", "log line"]
+)
+def test_the_subtype_and_values_are_recognised_from_the_objects(name, language, monkeypatch):
+    monkeypatch.setattr(Quadruplet, "complete", lambda self: None)
+    meant, style = CHARTS[name]
+    made = aligned.aligned_quadruplet(to_script(meant, language, style), language)
+    assert (made.labels["subtype"], difference(meant, made.chart, names_shown=True)) == (name, "")
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("plt.subplots(2)", "2 panels"),
+        ("plt.bar('ab', [1, 2], bottom=[3, 1])", "rest neither"),
+        ("1 / 0", "ZeroDivision"),
+    ],
+)
+def test_what_cannot_be_aligned_says_why(body, cause):
+    with pytest.raises(InputError, match=cause):
+        aligned.aligned_quadruplet(f"import matplotlib.pyplot as plt\n{body}", "python")
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        (series("a", values=(3, 5.1, 2)), series("b", values=(1, 2, 3))),
+        (series("b", values=(3, 5, 2)), series("a", values=(1, 2, 3))),
+        (series("a", values=(3, 5, None)), series("b", values=(1, 2, 3))),
+        (series("a", values=(3, 5, 2), xs="ACB"), series("b", values=(1, 2, 3))),
+        (series("a", values=(3, 5, 2)),),
+    ],
+)
+def test_a_wrong_value_name_or_category_is_a_difference(wrong):
+    meant = chart(series("a", values=(3, 5, 2)), series("b", values=(1, 2, 3)))
+    assert difference(meant, meant, names_shown=True) == ""
+    assert difference(meant, chart(*wrong), names_shown=True)
+
+
+class Scripted(Engine):
+    def __init__(self, *texts):
+        self.texts, self.prompts = list(texts), []
+
+    def submit(self, requests):
+        self.prompts.append(requests[0].messages[0].text)
+        future = Future()
+        future.set_result(Reply(f"Here:\n```r\n{self.texts.pop(0)}```", completion_tokens=7))
+        return [future]
+
+    def close(self):
+        pass
+
+
+def test_a_repair_counts_only_once_it_has_been_read_back():
+    meant = CHARTS["grouped column"][0]
+    right = to_script(meant, "r")
+    made = Quadruplet(meant, Style(), {"subtype": "grouped column"}, "r")
+    made.record("r", "no_such_function()", sandbox("r").run("no_such_function()"), "emitter")
+    made.complete()
+    made, *_ = repair(made, engine := Scripted(right.replace("3400", "3100")), attempts=1)
+    assert "could not find function" in engine.prompts[0]
+    assert made.samples() == [] and "not 3400" in made.fault
+    made, calls, tokens = repair(made, Scripted(right), attempts=2)
+    assert (made.samples()[0]["repaired"], calls, tokens) == (["r"], 1, 7)
