@@ -53,7 +53,7 @@ class Pipeline:
                         max_tasks_in_flight_per_actor=stage.threads + 1,
                         enable_true_multi_threading=stage.threads > 1,
                     ),
-                    batch_size=None,
+                    batch_size=1 if stage.gpus else None,  # the same, but with GPUs Ray insists on a number
                     batch_format="pyarrow",
                     num_cpus=stage.cpus,
                     num_gpus=stage.gpus,
