@@ -91,7 +91,9 @@ def by_period(rng: Random, subtype: Subtype, topic: Topic) -> Crosstab:
     offsets = [0.45 * (index - len(names) / 2) + rng.gauss(0, 0.15) for index in reversed(range(len(names)))]
     if not subtype.stacked and subtype.mark != "area":
         rng.shuffle(offsets)
-    offsets = _by_size(other, names, offsets)
+        offsets = _by_size(other, names, offsets)
+    elif other.by_size and number > 1:  # the largest area is painted first
+        names.sort(key=other.members.index)
     courses = paths(rng, len(names), through, topic.seasonal)
     logs = [[offset * 0.8 + value for value in path] for offset, path in zip(offsets, courses, strict=True)]
     where = somewhere(rng, topic) if other is topic.by or number == 1 else ""

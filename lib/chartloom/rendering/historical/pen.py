@@ -15,6 +15,7 @@ from chartloom.scene.elements import Coordinates, Shape
 WAVER = 1.3  # the farthest that a line strays
 _STEP, _WAVELENGTH = 6, 45
 _OUTLINE_WIDTH = 1.5
+_THINNEST_OUTLINED = 7  # an outline would hide the colour of anything thinner
 _OUTLINE_INK = (58, 42, 30)
 
 
@@ -30,7 +31,7 @@ def inked(rng: Generator, shape: Shape, pixel: float) -> Iterator[Polygon]:
     paint, is_filled = shape.paint, shape.paint.fill is not None and not isinstance(shape, Line)
     if strokes and is_filled:
         yield Polygon(np.vstack(strokes), Paint(paint.fill, opacity=paint.opacity))
-    if paint.stroke or paint.opacity > 0.5:
+    if paint.stroke or (paint.opacity > 0.5 and min(shape.box.width, shape.box.height) > _THINNEST_OUTLINED * pixel):
         width = max(paint.width, _OUTLINE_WIDTH * pixel)
         yield from (Polygon(_swelling(rng, one, width), Paint(paint.stroke or _OUTLINE_INK)) for one in strokes)
 

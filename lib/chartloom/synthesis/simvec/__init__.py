@@ -30,12 +30,12 @@ def simvec_samples(
 ) -> list[Made]:
     def columns(sample: Sample, code: Sized, drawing: Drawing) -> Row:
         rng = Random(f"questions {sampler.seed} {sample.index}")
-        row = {"simvec": drawing.simvec, "questions": worked_questions(rng, sample, drawing.scene)}
+        row: Row = {"simvec": drawing.simvec, "questions": worked_questions(rng, sample, drawing.scene)}
         row |= {"svg": renderer.svg(code), "style": "digital"}
         if sample.theme != HISTORICAL:
             return row
         picture = historical_picture(drawing.scene, rng.choice(hands or [ITALIC]), rng.getrandbits(63))
-        row |= dict(zip(("width", "height"), Image.open(BytesIO(picture)).size, strict=True))
+        row["width"], row["height"] = Image.open(BytesIO(picture)).size
         return row | {"image": image_cell(picture), "style": HISTORICAL, "code": None}  # no code draws this picture
 
     return draw_samples(indices, renderer, sampler.sample, columns)
