@@ -79,3 +79,12 @@ def bars_in_perspective(axes):
 def test_charts_without_upright_axes_are_never_verified(read_drawn, form, draw, projection):
     charts = read_drawn(draw, form, subplot_kw={"projection": projection})
     assert [found for found in charts if found.status == "verified"] == []
+
+
+def test_a_pie_in_perspective_is_found_but_gets_no_numbers(read_drawn, form):
+    def draw(axes):
+        axes.pie([50, 30, 20], autopct="%d%%", startangle=20, colors=["gold", "skyblue", "plum"])
+        axes.set_aspect(0.45)
+
+    [found] = read_drawn(draw, form)
+    assert (found.kind, found.status) == ("pie", "unreadable")

@@ -16,14 +16,15 @@ from chartloom.reading.layout.panels import find_plots
 from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.rules import find_rules
 from chartloom.reading.layout.titles import chart_title, find_caption, wording
+from chartloom.reading.lookalikes import is_lookalike
 from chartloom.reading.marks.ribbons import with_ribbons_as_lines
 from chartloom.reading.marks.slices import find_pies
+from chartloom.reading.odd_pies import find_odd_pies
 from chartloom.reading.pies import read_pie
 from chartloom.reading.reading import Reading
 from chartloom.scene import Box, Scene, Shape, Text
 
 _OVERLAP = 0.3  # of the smaller plot, from which two are the same chart
-_WORDY = 0.22  # of a plot's area under text, from which it is a table
 
 
 def decode(scene: Scene) -> list[Reading]:
@@ -46,7 +47,7 @@ def decode(scene: Scene) -> list[Reading]:
     readings: list[Reading] = []
 
     def accept(reading: Reading | None, plot: Plot | None = None) -> None:
-        if reading is not None and not _is_table(reading, plot, scene):
+        if reading is not None and not is_lookalike(reading, plot, scene):
             readings.append(reading)
             taken.update(reading.parts)
 
@@ -72,6 +73,9 @@ def decode(scene: Scene) -> list[Reading]:
         consider(plot)
     for plot in find_bare_plots(scene, taken):
         consider(plot)
+    for odd_pie in find_odd_pies(scene, {part for reading in readings for part in reading.parts}):
+        if not any(_overlaps(odd_pie.plot, reading.plot) for reading in readings):
+            accept(odd_pie)
     for ruler in rulers:
         if ruler.is_regular and len(ruler.ticks) > 3 and not taken.intersection(ruler.texts):
             for reading in readings:
@@ -115,30 +119,6 @@ def _near(legends: Sequence[Legend], plot: Box) -> list[Legend]:
 
 def _overlaps(first: Box, second: Box) -> bool:
     return first.shared_area(second) > _OVERLAP * min(first.area, second.area)
-
-
-def _is_table(reading: Reading, plot: Plot | None, scene: Scene) -> bool:
-    """Shaded cells and a column of years can pass for bars and an axis, but their text explains nothing."""
-    if plot is None:
-        return False
-    loose = [text for text in scene.texts if text not in reading.parts and reading.plot.holds(*text.box.center)]
-    data = [datum for trace in reading.traces for datum in trace.data]
-    printed = sum(datum.printed is not None for datum in data)
-    if not plot.rulers:
-        return (printed < max(3, 0.6 * len(data)) and printed < len(data)) or len(loose) > 2 * printed + 4
-    if printed >= max(3, 0.6 * len(data)) and len(loose) < printed:
-        return False
-    if not any(ruler.snapped or ruler.is_regular for ruler in plot.rulers):
-        return True
-    ruler = plot.rulers[0]
-    rows = [
-        sum(abs(text.box.mid(ruler.dim) - tick.text.box.mid(ruler.dim)) < 0.25 * ruler.em for text in loose)
-        for tick in ruler.ticks
-    ]
-    if not ruler.snapped and sum(map(bool, rows)) > 0.7 * len(rows) and sum(rows) > 0.5 * len(loose):
-        return True
-    wordy = sum(text.box.area for text in loose if text.angle % 90 == 0) / (reading.plot.area or 1)
-    return wordy > (_WORDY if any(ruler.snapped for ruler in plot.rulers) else _WORDY / 2.5)
 
 
 def _add_titles(reading: Reading, texts: Sequence[Text], readings: Sequence[Reading]) -> None:

@@ -47,7 +47,7 @@ def read_pie(scene: Scene, pie: Pie, legends: Sequence[Legend], taken: Collectio
     words = list(figures)
     if legend is None:
         words += _name_from_labels(pie, data, texts, leaders, figures)
-    if not any(datum.x or datum.printed for datum in data):
+    if sum(bool(datum.x or datum.printed) for datum in data) < 2:
         return None  # a logo or an ornament
 
     doubts = []

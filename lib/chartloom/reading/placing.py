@@ -35,6 +35,7 @@ from chartloom.scene import Box, Scene, Text
 
 _MOST_SLOTS = 2000
 _UNSURE_TEXT = 0.8
+NO_LABELS = Doubt(GRAVE, "no category labels were found, so x only counts the marks")
 
 
 @dataclass
@@ -116,7 +117,7 @@ def _place_on_labels(
                 sample_bends(trace, 1 - dim, pixel)
             for index, datum in enumerate(sorted(trace.data, key=lambda datum: datum.place), 1):
                 datum.x = str(1 + int(np.abs(np.array(places) - datum.place).argmin()) if len(places) > 1 else index)
-        placement.doubts.append(Doubt(GRAVE, "no category labels were found, so x only counts the marks"))
+        placement.doubts.append(NO_LABELS)
         return placement
     if (
         pixel

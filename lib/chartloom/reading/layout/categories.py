@@ -202,9 +202,12 @@ def _wrapped(
     blocks = [[head] for head in heads]
     bounds = Box.around(head.box for head in heads).grown(3 * heads[0].size, 8 * heads[0].size)
     nearby = [text for text in texts if bounds.contains(text.box) and not _slanted(text)]
-    for text in sorted(
-        (piece for line in nearby for piece in _parted(line, places, period)), key=lambda t: side * t.box.mid(1)
-    ):
+    pieces = []
+    for line in nearby:
+        parts = _parted(line, places, period)
+        is_title = 1 < len(parts) < len(heads) and abs(line.box.mid(0) - box.mid(0)) < 0.6 * line.size
+        pieces += [] if is_title else parts
+    for text in sorted(pieces, key=lambda piece: side * piece.box.mid(1)):
         block = min(blocks, key=lambda block: abs(block[0].box.mid(0) - text.box.mid(0)))
         last, em = block[-1], block[0].size
         pitch = side * (text.box.mid(1) - last.box.mid(1)) / em

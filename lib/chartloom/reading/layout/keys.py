@@ -72,7 +72,7 @@ def entry_of(
     between = Box(min(edge, key.right), key.mid(1), max(edge, key.left), key.mid(1)).grown(-0.2 * em, 0)
     if (
         key.width > _KEY_WIDTH * em
-        or max(key.width, key.height) < 0.4 * em
+        or max(key.width, key.height) < (0.4 if pixel else 0.25) * em
         or (between.width > 0 and texts.meeting(between))
     ):
         return None

@@ -49,8 +49,9 @@ def find_rulers(texts: Sequence[Text]) -> list[Ruler]:
 
 
 def _merit(ruler: Ruler) -> tuple[int, int, bool, float]:
+    is_power = ruler.ticks[0].text.content[-1] in "⁰¹²³⁴⁵⁶⁷⁸⁹" and "×" not in ruler.ticks[0].text.content
     as_read = sum(tick_value(tick.text, ruler.decimal) == tick.value for tick in ruler.ticks)
-    fit = -round(ruler.misfit / ruler.em / 2, 1) - 0.02 * (ruler.scale.kind == "log")
+    fit = -round(ruler.misfit / ruler.em / 2, 1) - 0.02 * ((ruler.scale.kind == "log") != is_power)
     return len(ruler.ticks), as_read, ruler.decimal == ".", fit
 
 

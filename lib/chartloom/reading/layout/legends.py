@@ -106,7 +106,7 @@ def choose_legends(
 
 def _merit(group: list[LegendEntry]) -> tuple[int, float]:
     gaps = [entry.key.distance(entry.texts[0].box) / entry.texts[0].size for entry in group]
-    return len(group), -sum(gaps) / len(gaps) - 0.3 * group[0].after
+    return len(group), -sum(gaps) / len(gaps) - 2 * group[0].after
 
 
 def _neighbours(first: LegendEntry, second: LegendEntry) -> bool:

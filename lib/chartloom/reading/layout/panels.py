@@ -105,7 +105,7 @@ def _with_crossing_axes(plots: list[Plot], lone: list[Ruler]) -> list[Plot]:
 
 def _cross(first: Ruler, second: Ruler) -> bool:
     def within(ruler: Ruler, other: Ruler) -> bool:
-        reach = 1.2 * ruler.step + 3 * ruler.em
+        reach = 2 * ruler.step + 3 * ruler.em
         return ruler.span[0] - reach <= other.box.high(ruler.dim) and other.box.low(ruler.dim) <= ruler.span[1] + reach
 
     return (
@@ -156,6 +156,8 @@ def _borders(ruler: Ruler, plot: Plot) -> bool:
         and (second or ruler.side != (1 if dim else -1))
         and not ruler.snapped
     ):
+        return False
+    if len(ruler.ticks) < 3 and plot.box.holds(*ruler.box.center):
         return False
     bounds = plot.box if second and not ruler.is_regular else plot.reach
     gap = (

@@ -91,6 +91,8 @@ class Ruler:
 
 def tick_value(text: Text, decimal: DecimalMark = ".") -> float | None:
     number = parse_number(text.content, decimal)
+    if text.confidence < 1 and (bare := re.fullmatch(r"([-−]?0)(\d{2,})", text.content)) and int(bare[2]):
+        number = parse_number(f"{bare[1]}.{bare[2]}")  # no axis prints 035, so the point was lost
     if text.confidence < 1 and (number is None or number.unit in ("O", "o")):
         plain = re.sub(r"^[-−—–.]{2,}", "-", text.content.replace(" ", "")).rstrip("-−_.:,")
         if plain in ("O", "o") or re.fullmatch(r"[Oo][k%M]", plain) or sum(map(str.isdigit, plain)) >= len(plain) / 2:

@@ -51,7 +51,26 @@ def find_lines(shapes: Sequence[Shape], plot: Plot, dim: int, pixel: float) -> t
         look = Look(longest.paint, stroked=True, diluted=bool(pixel))
         traces.append(Trace("line", look, data, path=path, traced=bool(pixel)))
         used.update(pieces)
-    return traces, used
+    return _rejoined(traces, dim) if pixel else traces, used
+
+
+def _rejoined(lines: Sequence[Trace], dim: int) -> list[Trace]:
+    """Stretches of one colour that hardly run side by side are one line, hidden in between by others."""
+    whole: list[Trace] = []
+    for line in sorted(lines, key=lambda line: -len(line.path if line.path is not None else ())):
+        assert line.path is not None
+        own = line.path[:, 1 - dim]
+        for other in whole:
+            assert other.path is not None
+            theirs = np.sort(other.path[:, 1 - dim])
+            apart = np.abs(theirs[np.searchsorted(theirs, own).clip(0, len(theirs) - 1)] - own) > 2
+            if apart.mean() > 0.75 and line.look.distance(other.look) < 1.5 * SAME:
+                path = np.concatenate([other.path, line.path[apart]])
+                other.path = path[np.argsort(path[:, 1 - dim], kind="stable")]
+                break
+        else:
+            whole.append(line)
+    return sorted(whole, key=lines.index)
 
 
 def _without_risers(vertices: Coordinates, dim: int) -> Coordinates:
@@ -112,12 +131,9 @@ def put_markers_on_lines(
         line.look = replace(line.look, form=own[len(own) // 2].look.form)
         assert line.path is not None
         reach = own[-1].box.mid(1 - dim) - own[0].box.mid(1 - dim)
-        smooth = len(line.path) > len(line.data) or len(line.data) > 8 * len(own)
-        if (
-            (pixel or smooth)
-            and reach >= (0.5 if pixel else 0.95) * np.ptp(line.path[:, 1 - dim])
-            and (pixel or len(line.path) > len(line.data))
-        ):
+        # Smoothing adds vertices between the points, and some programs drop those that lie in a straight line.
+        smooth = len(line.path) > len(line.data) or len(own) > len(line.data)
+        if (pixel or smooth) and reach >= (0.5 if pixel else 0.95) * np.ptp(line.path[:, 1 - dim]):
             line.data, line.dotted = [Datum.at(marker.x, marker.y, dim) for marker in own], True
         if pixel:
             path = line.path
@@ -160,6 +176,7 @@ def find_areas(
     low, high = plot.box.low(dim), plot.box.high(dim)
     base = min(max(ruler.scale.position_of(0), low), high) if ruler else high if dim else low
     areas, used = list[Trace](), set[Shape]()
+    columns = np.unique([x for s in wide if s.anchors is None and not pixel for x in s.points[:, across].round(4)])
     for shape in sorted(wide, key=lambda shape: abs(shape.box.mid(dim) - base)):
         vertices = shape.points if shape.anchors is None or pixel else shape.points[list(shape.anchors)]
         first, last = shape.box.low(across), shape.box.high(across)
@@ -168,6 +185,9 @@ def find_areas(
             if pixel
             else np.unique(vertices[:, across].round(4)).clip(first, last)
         )
+        shared = columns[(columns >= first) & (columns <= last)]
+        if len(places) < len(shared) < 1.5 * len(places):  # some programs drop vertices that lie in a straight line
+            places = shared
         least, greatest = envelope(shape.points, places, across)
         known = ~np.isnan(least)
         if known.sum() < 2:

@@ -24,7 +24,15 @@ def attach_whiskers(data: Sequence[Datum], shapes: Sequence[Shape], em: float, d
         through = [strokes[i] for i in index.meeting(point.grown(slack + hidden))]
         through = [(s, d) for s, d in through if abs(s.box.mid(1 - d) - point.mid(1 - d)) <= slack]
         stems = [shape for shape, direction in through if direction == dim]
-        if len(stems) > 2:  # marks share this place, so take the stroke that is centred on this one
+        halves = [
+            stem
+            for stem in stems
+            if min(abs(stem.box.low(dim) - datum.end), abs(stem.box.high(dim) - datum.end)) <= slack + hidden
+        ]
+        if len(stems) > 1 and len(halves) > 1:
+            ordered = sorted(halves, key=lambda stem: stem.box.mid(dim))
+            stems = [ordered[0], ordered[-1]]
+        elif len(stems) > 1:  # marks share this place, so take the stroke that is centred on this one
             stems = [min(stems, key=lambda stem: abs(stem.box.mid(dim) - datum.end))]
         if stems:
             whole = Box.around(stem.box for stem in stems)
