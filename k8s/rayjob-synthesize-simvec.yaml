@@ -171,7 +171,7 @@ spec:
                       name: "chartloom"
                       key: CHARTLOOM_BUCKET
                 - name: CHARTLOOM_NODES
-                  value: "[{\"count\":4,\"cpus\":7,\"gpus\":0,\"labels\":{\"chartloom/group\":\"cpu\"}}]"
+                  value: "[{\"count\":2,\"cpus\":7,\"gpus\":0,\"labels\":{\"chartloom/group\":\"cpu\"}}]"
                 - name: CHARTLOOM_WAIT_SECONDS
                   value: "3600"
                 - name: RAY_AUTH_SKIP_METRICS
@@ -200,9 +200,9 @@ spec:
                 name: "chartloom-synthesize-simvec"
     workerGroupSpecs:
       - groupName: "cpu"
-        replicas: 4
-        minReplicas: 4
-        maxReplicas: 4
+        replicas: 2
+        minReplicas: 2
+        maxReplicas: 2
         labels:
           chartloom/group: "cpu"
         rayStartParams:

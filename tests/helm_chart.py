@@ -56,6 +56,14 @@ class Release:
         assert result.returncode == 0, result.stderr
         return cls(result.stdout)
 
+    def local_config(self, folder):
+        """The config as a file, with `folder` for the bucket. The summary corpus reads its source to plan its stages."""
+        (folder / "summaries").mkdir(parents=True, exist_ok=True)
+        (folder / "summaries/a.png").write_bytes((ROOT / "examples/recycling.png").read_bytes())
+        (folder / "summaries/rows.jsonl").write_text('{"image": "a.png", "summary": "Glass leads."}')
+        (folder / "config.yaml").write_text(self.files["config.yaml"].replace("s3://${CHARTLOOM_BUCKET}", str(folder)))
+        return str(folder / "config.yaml")
+
     def container(self, pod):
         return self.pods[pod]["spec"]["containers"][0]
 

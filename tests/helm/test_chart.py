@@ -57,9 +57,9 @@ def test_each_config_makes_its_job_and_keeps_all_state_in_the_bucket(releases, t
     monkeypatch.setenv("CHARTLOOM_BUCKET", "ours/charts")
     for release in releases.values():
         (file := tmp_path / "config.yaml").write_text(release.files["config.yaml"])
-        config = load_config(config_model_of(release.job_name), str(file))
-        assert builder_of(release.job_name)(config).stages
-        assert config.out.startswith("s3://ours/charts/")
+        model = config_model_of(release.job_name)
+        assert load_config(model, str(file)).out.startswith("s3://ours/charts/")
+        assert builder_of(release.job_name)(load_config(model, release.local_config(tmp_path))).stages
 
 
 def test_the_operator_would_accept_each_job(releases):

@@ -6,6 +6,3 @@ models:
   # With workers.gpu.replicas at 1, a model reads what the CPU readers cannot verify.
   gpu:
     model: {engine: "vllm:Qwen/Qwen3-VL-8B-Instruct", replicas: 8, context_tokens: 16384, concurrency: 32}
-workers:
-  cpu:
-    replicas: 4

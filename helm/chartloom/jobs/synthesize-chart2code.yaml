@@ -2,6 +2,3 @@ command: [synthesize, chart2code]
 config:
   count: 100000
   out: s3://${CHARTLOOM_BUCKET}/synthetic/chart2code
-workers:
-  cpu:
-    replicas: 4

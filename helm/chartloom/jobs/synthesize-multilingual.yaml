@@ -4,6 +4,3 @@ config:
   out: s3://${CHARTLOOM_BUCKET}/synthetic/multilingual
 image:
   target: languages
-workers:
-  cpu:
-    replicas: 4

@@ -2,6 +2,3 @@ command: [synthesize, simvec]
 config:
   count: 100000
   out: s3://${CHARTLOOM_BUCKET}/synthetic/simvec
-workers:
-  cpu:
-    replicas: 4
