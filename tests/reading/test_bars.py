@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
 REGIONS = ["North", "East", "South", "West"]
 WHEAT, BARLEY = [42, 31, 57, 18], [23, 36, 12, 29]
@@ -155,3 +157,16 @@ def test_a_box_plot_gives_its_five_statistics(read_drawn, form, expect, filled):
     [found] = read_drawn(lambda axes: axes.bxp(stats, showfliers=False, patch_artist=filled), form)
     assert found.kind == "box"
     expect(found, {name: {soil: five[i] for soil, five in boxes.items()} for i, name in enumerate(names)})
+
+
+def test_a_key_on_a_pale_tile_has_the_colour_of_its_swatch(read_drawn, form, expect):
+    def draw(axes):
+        grouped(axes)
+        keys = [
+            (Patch(facecolor="0.95"), Line2D([], [], marker="s", markersize=6, linestyle="", color=color))
+            for color in ("C0", "C1")
+        ]
+        axes.legend(keys, ["Wheat", "Barley"], loc="upper right", handleheight=1.6, frameon=False)
+
+    [found] = read_drawn(draw, form)
+    expect(found, HARVEST)

@@ -9,9 +9,11 @@ from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.layout.rules import straight_dim
 from chartloom.reading.looks import Look
 from chartloom.reading.marks.markers import find_markers
-from chartloom.scene import Box, Line, Paint, Shape, Text
+from chartloom.scene import Box, Line, Paint, Rect, Shape, Text
 
-# All in text heights.
+_TILE = 225  # the darkest channel of a key's background
+
+# In text heights.
 _KEY_GAP = 2.3
 _KEY_WIDTH = 7.0
 _KEY_HEIGHT = 2.7
@@ -81,6 +83,7 @@ def entry_of(
 
 
 def _look_of(parts: list[Shape], em: float, pixel: float) -> tuple[Look, bool]:
+    parts = [part for part in parts if not _is_tile(part, parts, em)] or parts
     strokes = [s for s in parts if (isinstance(s, Line) or straight_dim(s, em) == 0) and s.box.width > s.box.height]
     stroke = max(strokes, key=lambda shape: shape.box.width, default=None)
     markers = find_markers(parts, em, pixel)
@@ -95,3 +98,11 @@ def _look_of(parts: list[Shape], em: float, pixel: float) -> tuple[Look, bool]:
     if marker is not None and swatch in marker.shapes:
         return marker.look, bool(filled)
     return Look(swatch.paint), bool(filled)
+
+
+def _is_tile(shape: Shape, parts: Sequence[Shape], em: float) -> bool:
+    """The pale square that a key is often drawn on."""
+    if not isinstance(shape, Rect) or not shape.paint.fill or min(shape.paint.fill) <= _TILE:
+        return False
+    on_it = [part for part in parts if part is not shape and shape.box.grown(0.1 * em).contains(part.box)]
+    return any(part.paint.fill or not (shape.paint.texture or isinstance(part, Rect)) for part in on_it)

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from chartloom.reading.geometry import distances_to_path, envelope, length
+from chartloom.reading.grouping import chains
 from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.rules import straight_dim
 from chartloom.reading.looks import SAME, Look
@@ -128,6 +129,9 @@ def put_markers_on_lines(
         )
         if not own:
             continue
+        own = [
+            group[0] for group in chains(own, lambda marker: marker.box.mid(1 - dim), 0.02 * em)
+        ]  # one may be highlighted
         line.look = replace(line.look, form=own[len(own) // 2].look.form)
         assert line.path is not None
         reach = own[-1].box.mid(1 - dim) - own[0].box.mid(1 - dim)
