@@ -14,8 +14,8 @@ debian() {
 
 case ${1:-} in
 system)
-    # KubeRay's probes use wget.
-    debian ca-certificates chromium fontconfig python3-venv wget \
+    # KubeRay's probes use wget, and Playwright's driver libatomic.
+    debian ca-certificates chromium fontconfig libatomic1 python3-venv wget \
         fonts-comic-neue fonts-crosextra-caladea fonts-crosextra-carlito fonts-dancingscript fonts-dejavu-core \
         fonts-dejavu-extra fonts-lato fonts-liberation fonts-noto-cjk \
         fonts-open-sans fonts-roboto-unhinted

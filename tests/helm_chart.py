@@ -57,7 +57,7 @@ class Release:
         return cls(result.stdout)
 
     def local_config(self, folder):
-        """The config as a file, with `folder` for the bucket. The summary corpus reads its source to plan its stages."""
+        """The config as a file, with `folder` for the bucket. One job reads its source to plan its stages."""
         (folder / "summaries").mkdir(parents=True, exist_ok=True)
         (folder / "summaries/a.png").write_bytes((ROOT / "examples/recycling.png").read_bytes())
         (folder / "summaries/rows.jsonl").write_text('{"image": "a.png", "summary": "Glass leads."}')

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from chartloom.engines import EngineConfig
 from chartloom.engines.credentials import variables_of
-from chartloom.errors import ChartloomError, SetupError
+from chartloom.errors import SetupError
 from chartloom.storage import locate
 from chartloom_jobs.catalog import JOBS, Tool, builder_of, config_model_of
 from chartloom_jobs.doctor import probes
@@ -48,7 +48,7 @@ def examine(file: str | None, name: str | None, tell: Callable[[str], None]) -> 
 def _attempt(subject: str, probe: Callable[[], object], is_needed: bool = True) -> Finding:
     try:
         probe()
-    except (ChartloomError, OSError, ImportError) as error:
+    except Exception as error:  # whatever breaks, the other findings are still wanted
         return Finding(subject, str(error), is_needed)
     return Finding(subject)
 

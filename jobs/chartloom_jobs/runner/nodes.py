@@ -25,7 +25,7 @@ def live_nodes() -> dict[str, Node]:
 
     return {
         node["NodeID"]: Node(node["Resources"].get("CPU", 0), node["Resources"].get("GPU", 0), node["Labels"])
-        for node in ray.nodes()
+        for node in ray.nodes()  # type: ignore[no-untyped-call]
         if node["Alive"]
     }
 

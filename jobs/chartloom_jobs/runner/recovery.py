@@ -23,6 +23,9 @@ _Batch = frozenset[tuple[str, range | None]]
 
 
 class RecoveringPipeline:
+    _pipeline: Pipeline
+    _looked: float
+
     def __init__(self, stages: Sequence[Stage], workers: int, cluster: Cluster, notify: Callable[[str], None]) -> None:
         self._stages, self._workers, self._cluster, self._notify = stages, workers, cluster, notify
         self._under_way: dict[_Batch, Sequence[Task]] = {}

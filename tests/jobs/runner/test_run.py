@@ -84,6 +84,7 @@ def test_a_fault_of_the_set_up_stops_the_job_and_fails_no_item(count_job, dest, 
         run(count_job({str(number): fault for number in range(20_000)}))
     info = load_run_info(dest)
     assert (info.state, info.counts["inputs"]) == ("stopped", {})
+    assert info.attempts[-1].workers > 0
     assert run(count_job({}, base=16)).settings == {"base": 16}  # with no results, the settings are free to change
 
 
