@@ -114,3 +114,14 @@ def test_a_skewed_tinted_scan_is_read_whichever_way_up(tmp_path, expect, turn):
         x, y = (round(place * 200 / 72) for place in point.at)
         red = np.asarray(scan)[y - 10 : y + 10, x - 10 : x + 10, 0]
         assert 0.3 < (red < 120).mean() < 0.7
+
+
+def test_a_lone_series_takes_no_name_from_another_chart_of_its_colour(read_drawn):
+    def draw(row):
+        row[0].plot([1, 2, 3], [3, 5, 4], label="Treated")
+        row[0].plot([1, 2, 3], [1, 2, 1], label="Control")
+        row[0].legend(loc="upper left")
+        bars(row[1])
+
+    charts = read_drawn(draw, size=(9, 4), ncols=2)
+    assert [[series.name for series in found.series] for found in charts] == [["Treated", "Control"], [""]]

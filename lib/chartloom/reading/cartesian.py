@@ -86,11 +86,13 @@ class _PlotReader:
         return texts
 
     def match_legend(self, legends: Sequence[Legend], own: Sequence[Legend]) -> None:
-        """A plot's own legends act as one. A panel without any may share its neighbour's."""
+        """A plot's own legends act as one. A panel without any shares its neighbour's, if that names all of its several series."""
         for option in [list(own), *([legend] for legend in legends if legend not in own)]:
             entries = [entry for legend in option for entry in legend.entries]
             named, unmatched = name_from_legend(self.traces, entries, self.pixel)
-            if len(unmatched) < len(entries) and (option[0] in own or all(trace.name for trace in named)):
+            if len(unmatched) < len(entries) and (
+                option[0] in own or (len(named) > 1 and all(trace.name for trace in named))
+            ):
                 matched = [legend for legend in option if any(entry not in unmatched for entry in legend.entries)]
                 self.legend, self.traces = matched[0], named
                 self.unmatched = [

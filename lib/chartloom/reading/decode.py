@@ -8,6 +8,7 @@ from statistics import median
 
 from chartloom.reading.cartesian import read_plot
 from chartloom.reading.doubts import REAL, Doubt, quoted
+from chartloom.reading.grouping import chains
 from chartloom.reading.heat_maps import find_heat_maps
 from chartloom.reading.layout.bare_plots import find_bare_plots
 from chartloom.reading.layout.label_runs import find_rulers
@@ -92,9 +93,8 @@ def decode(scene: Scene) -> list[Reading]:
     for reading in readings:
         reading.box = reading.box.grown(0.6 * reading.em)
         reading.scene = scene.within(reading.box)
-    return sorted(
-        readings, key=lambda reading: (round(reading.plot.mid(1) / reading.plot.height * 2), reading.plot.left)
-    )
+    rows = chains(readings, lambda reading: reading.plot.mid(1), lambda reading: reading.plot.height / 2)
+    return [reading for row in rows for reading in sorted(row, key=lambda reading: reading.plot.left)]
 
 
 def _headings(scene: Scene, panels: Sequence[Box]) -> set[Text]:
