@@ -86,7 +86,7 @@ class _PlotReader:
         return texts
 
     def match_legend(self, legends: Sequence[Legend], own: Sequence[Legend]) -> None:
-        """A plot's own legends act as one. A panel without any shares its neighbour's, if that names all of its several series."""
+        """A plot's own legends act as one. A panel with several series may share its neighbour's."""
         for option in [list(own), *([legend] for legend in legends if legend not in own)]:
             entries = [entry for legend in option for entry in legend.entries]
             named, unmatched = name_from_legend(self.traces, entries, self.pixel)
