@@ -170,3 +170,14 @@ def test_a_key_on_a_pale_tile_has_the_colour_of_its_swatch(read_drawn, form, exp
 
     [found] = read_drawn(draw, form)
     expect(found, HARVEST)
+
+
+@pytest.mark.parametrize("horizontal", [False, True])
+def test_labels_may_stand_at_zero_inside_the_plot(read_drawn, expect, horizontal):
+    def draw(axes):
+        (axes.barh if horizontal else axes.bar)(REGIONS, [12, -7, 4, -15], color="tan")
+        axes.spines["left" if horizontal else "bottom"].set_position("zero")
+        axes.spines[["top", "right"]].set_visible(False)
+
+    [found] = read_drawn(draw)
+    expect(found, {"": {"North": 12, "East": -7, "South": 4, "West": -15}})

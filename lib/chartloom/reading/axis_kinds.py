@@ -74,7 +74,11 @@ def labels_on_ticks(labels: list[Label], ruler: Ruler, pixel: float) -> list[Lab
 
 def is_no_axis(ruler: Ruler, labels: Sequence[Label], plot: Box) -> bool:
     """Whether a row of numbers with no ticks is something else, such as printed values, given the axis' own labels."""
-    if ruler.snapped or len(labels) < 2 or any(label.parts[0] in ruler.texts for label in labels):
+    if (
+        (ruler.snapped and not plot.contains(ruler.box))
+        or len(labels) < 2
+        or any(label.parts[0] in ruler.texts for label in labels)
+    ):
         return False
     return (
         ruler.box.shared_area(plot) > 0

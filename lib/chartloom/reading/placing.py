@@ -57,6 +57,16 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
     places, period = bar_groups(bars, dim) if bars else point_columns(traces, plot, pixel)
     box = Box.around([plot.box, *(datum.box for trace in bars for datum in trace.data)])
     labels = find_labels(texts, box, dim, plot.em, places, period)
+    for values in plot.along(1 - dim):  # spreadsheets put the labels at zero, even where that is inside the plot
+        zero = values.scale.origin
+        if (
+            len(labels) < min(2, len(places))
+            and ruler is None
+            and values.scale.kind == "linear"
+            and box.low(1 - dim) < zero < box.high(1 - dim)
+        ):
+            positive = box.spanning(1, box.top, zero) if dim == 0 else box.spanning(0, zero, box.right)
+            labels = max(labels, find_labels(texts, positive, dim, plot.em, places, period), key=len)
     for panel in plot.in_line:
         if len(labels) < 2 and ruler is None and abs(panel.mid(dim) - box.mid(dim)) < plot.em:
             labels = max(labels, find_labels(scene.texts, panel, dim, plot.em, places, period), key=len)
