@@ -1,6 +1,6 @@
 """Samples per second and peak memory of the data factories, through the command line, Ray's start included.
 
-python benchmarks/factories.py --counts 1000 10000 [--factories chart2code simvec summaries harvest] [--workers N]
+python benchmarks/factories.py --counts 1000 10000 [--factories chart2code simvec summaries harvest multilingual]
 """
 
 from __future__ import annotations
@@ -47,7 +47,7 @@ def measure(arguments: list[str], out: Path) -> str:
     seconds, rows = time.monotonic() - started, json.loads((out / "run.json").read_text())["counts"]["rows"]
     kept = rows["samples"]
     return (
-        f"{kept:,} samples, {rows['rejected']:,} rejected: {kept / seconds:.1f}/s, "
+        f"{kept:,} samples, {rows.get('rejected', 0):,} rejected: {kept / seconds:.1f}/s, "
         f"{kept / sum(cpu.values()):.1f} per CPU second, {peak / 2**30:.2f} GiB, load {os.getloadavg()[1]:.0f}"
     )
 
