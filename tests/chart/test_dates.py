@@ -7,7 +7,21 @@ from hypothesis import strategies as st
 from chartloom.chart.dates import date_at, fractional_year, parse_date, parse_dates, position_of
 
 
-@pytest.mark.parametrize("text", ["2021-04-01", "2021-04", "Apr 2021", "April '21", "Apr-21", "1-Apr-21", "Apr 1, 2021", "Q2 2021", "2021Q2", "04/2021"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2021-04-01",
+        "2021-04",
+        "Apr 2021",
+        "April '21",
+        "Apr-21",
+        "1-Apr-21",
+        "Apr 1, 2021",
+        "Q2 2021",
+        "2021Q2",
+        "04/2021",
+    ],
+)
 def test_dates_are_read_as_axes_print_them(text):
     assert parse_date(text) == date(2021, 4, 1)
 

@@ -46,7 +46,9 @@ def test_the_decimal_mark_settles_only_what_is_ambiguous():
     assert [parse_number(text, ",").value for text in ("1.200", "1,200", "1.25")] == [1200, 1.2, 1.25]
 
 
-@pytest.mark.parametrize(("text", "factor"), [("1e6", 1e6), ("×10⁴", 1e4), ("(x1000)", 1000), ("1000", None), ("x3", None)])
+@pytest.mark.parametrize(
+    ("text", "factor"), [("1e6", 1e6), ("×10⁴", 1e4), ("(x1000)", 1000), ("1000", None), ("x3", None)]
+)
 def test_multipliers_are_powers_of_ten_that_say_so(text, factor):
     assert parse_multiplier(text) == factor
 

@@ -36,9 +36,10 @@ def files_by_name(dest):
 
 
 def assert_tables_open_elsewhere(dest, cache):
-    import datasets
     import duckdb
     import pandas
+
+    import datasets
 
     for table, length in load_run_info(locate(dest)).counts["rows"].items():
         frame, pattern = pandas.read_parquet(dest / table), f"{dest / table}/*.parquet"

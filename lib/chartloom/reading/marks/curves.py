@@ -81,12 +81,12 @@ def _without_risers(vertices: Coordinates, dim: int) -> Coordinates:
     if rises.sum() < 2 or (steps.min(axis=1) > 1e-3).any():
         return vertices
     if rises[0]:
-        return vertices[np.concatenate([[True], ~rises])]
+        return vertices.compress([True, *~rises], axis=0)
     treads = np.flatnonzero(~rises)
     widths = steps[treads, 1 - dim]
     if not rises[-1] and len(widths) > 2 and max(widths[0], widths[-1]) < 0.6 * np.median(widths[1:-1]):
         return np.concatenate([vertices[:1], (vertices[treads[1:-1]] + vertices[treads[1:-1] + 1]) / 2, vertices[-1:]])
-    return vertices[np.concatenate([~rises, [True]])]
+    return vertices.compress([*~rises, True], axis=0)
 
 
 def _may_be_data(line: Line, plot: Plot, dim: int) -> bool:

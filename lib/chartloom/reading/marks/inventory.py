@@ -105,8 +105,8 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
         solid = sum(len(trace.data) or 8 for trace in (*traces, *areas, *lines))
         specks = [trace for trace in scatters if len(trace.data) < max(3, 0.3 * solid / len([*traces, *areas, *lines]))]
         scatters = [trace for trace in scatters if trace not in specks]
-        boxes = {datum.box for trace in specks for datum in trace.data}
-        unexplained += [marker.shapes[0] for marker in markers if marker.box in boxes]
+        dropped = {datum.box for trace in specks for datum in trace.data}
+        unexplained += [marker.shapes[0] for marker in markers if marker.box in dropped]
     if pixel:
         idle = outlines_and_grid(unexplained, [], plot) | covered(
             [s for s in unexplained if isinstance(s, Line)], spots
