@@ -125,3 +125,17 @@ def test_a_lone_series_takes_no_name_from_another_chart_of_its_colour(read_drawn
 
     charts = read_drawn(draw, size=(9, 4), ncols=2)
     assert [[series.name for series in found.series] for found in charts] == [["Treated", "Control"], [""]]
+
+
+def test_the_end_of_a_subtitle_is_no_axis_title(read_drawn):
+    def draw(axes):
+        bars(axes)
+        axes.text(
+            -0.05,
+            1.02,
+            "Trees were counted on both banks of the river, in each year since the\nsurvey.",
+            transform=axes.transAxes,
+        )
+
+    [found] = read_drawn(draw)
+    assert found.chart.y_axis.title == ""

@@ -32,6 +32,17 @@ def _worded(text: Text) -> bool:
     )
 
 
+def _is_in_paragraph(text: Text, texts: Sequence[Text]) -> bool:
+    """Notes and subtitles run over several lines that start under one another."""
+    em = text.size
+    return abs(text.angle) < 10 and any(
+        abs(other.box.left - text.box.left) < 0.4 * em
+        and 0.6 < abs(other.box.mid(1) - text.box.mid(1)) / em < _LINE_PITCH
+        and other.box.width > 15 * em
+        for other in texts
+    )
+
+
 def axis_title(texts: Sequence[Text], plot: Box, labels: Box, dim: int, em: float) -> list[Text]:
     """The words beyond an axis' `labels`, set along it."""
     across = 1 - dim
@@ -43,6 +54,7 @@ def axis_title(texts: Sequence[Text], plot: Box, labels: Box, dim: int, em: floa
     def along(text: Text) -> bool:
         return abs(abs(text.angle) - 90 * dim) < 10 or len(text.content) == 1
 
+    texts = [text for text in texts if not _is_in_paragraph(text, texts)]
     near = [
         text
         for text in texts
