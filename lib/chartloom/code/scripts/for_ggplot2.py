@@ -207,7 +207,8 @@ def _geoms(plan: Plan, layer: _Layer) -> Lines:
         cap = 0.2 if plan.categories else (plan.x.high - plan.x.low) / 60 * (365 if plan.x.kind == "date" else 1)
         yield geom("geom_errorbar", [reach], f"width = {cap * (plan.x.kind != 'log'):.2g}", "linewidth = 0.4", dodge)
     if plan.style.labels and first.mark != "area":
-        text = f'label = formatC({"value" if first.mark == "bar" else total}, format = "f", digits = {plan.label_decimals(first)}, big.mark = ",")'
+        form = f'format = "f", digits = {plan.label_decimals(first)}, big.mark = ","'
+        text = f"label = formatC({total}, {form})"
         size = f"size = {0.83 * plan.style.font_size / _TEXT_POINTS:.2g}"
         if first.mark == "bar" and first.stacked:
             position = "position = position_stack(vjust = 0.5, reverse = TRUE)"
@@ -371,7 +372,8 @@ def _radar(plan: Plan) -> tuple[list[str], list[str]]:
         '  geom_path(aes(group = value), rings, colour = "grey80")',
         '  geom_segment(aes(0, 0, xend = sin(angle), yend = cos(angle)), spokes, colour = "grey80")',
         f'  geom_polygon({paint}, fill = NA, linewidth = 0.7, key_glyph = "path")',
-        f"  geom_text(aes(1.1 * sin(angle), 1.1 * cos(angle), label = name, hjust = (1 - sin(angle)) / 2),\n    spokes, {size})",
+        f"  geom_text(aes(1.1 * sin(angle), 1.1 * cos(angle), label = name, hjust = (1 - sin(angle)) / 2),\n"
+        f"    spokes, {size})",
         f'  annotate("text", 0.02, radius(ticks), label = ticks, hjust = 0, {size})',
         *[_manual("colour", colors)] * mapped,
         '  coord_equal(xlim = c(-1.4, 1.4), clip = "off")',
@@ -390,6 +392,7 @@ def _candles(plan: Plan) -> tuple[list[str], list[str]]:
         "ggplot(data, aes(x, colour = close >= open, fill = close >= open))",
         "  geom_linerange(aes(ymin = low, ymax = high))",
         "  geom_tile(aes(y = (open + close) / 2, height = abs(close - open)), width = 0.6)",
-        f'  scale_colour_manual(values = c("TRUE" = "{RISING}", "FALSE" = "{FALLING}"), aesthetics = c("colour", "fill"))',
+        f'  scale_colour_manual(values = c("TRUE" = "{RISING}", "FALSE" = "{FALLING}"),\n'
+        '    aesthetics = c("colour", "fill"))',
         *_axes(plan),
     ]

@@ -256,7 +256,8 @@ def _pie(plan: Plan) -> Lines:
     yield from (_numbers(name, tuple(v or 0 for v in c.values)) for name, c in zip(names, plan.columns, strict=True))
     yield _strings("colors", plan.point_colors)
     if plan.style.labels:
-        yield f'labels = [f"{{name}} ({{value / sum({names[-1]}):.1%}})" for name, value in zip(categories, {names[-1]})]'
+        label = f'f"{{name}} ({{value / sum({names[-1]}):.1%}})"'
+        yield f"labels = [{label} for name, value in zip(categories, {names[-1]})]"
     yield _figure(plan)
     for name, (inner, outer) in zip(names, plan.rings, strict=True):
         labels = f"labels={'labels' if plan.style.labels else 'categories'}" if outer == 1 else f"radius={outer:g}"

@@ -210,9 +210,10 @@ def _legend(plan: Plan) -> Lines:
         "right": f"{{({1.3 if is_round else 1.02},0.5)}}" + ", xshift=5em" * (bool(plan.y2) and not plan.horizontal),
     }.get(place, f"{{({LEGENDS[place].r.replace(' ', '')})}}")
     yield f"legend style={{at={at}, anchor={LEGENDS[place].latex}, draw=none, fill=none}}"
-    yield "legend cell align=left"
+    yield "legend cell align=left, legend style={/tikz/every odd column/.append style={column sep=3pt}}"
     if plan.legend_columns > 1:
-        yield f"legend columns={plan.legend_columns}, legend style={{/tikz/every even column/.append style={{column sep=1em}}}}"
+        yield f"legend columns={plan.legend_columns}"
+        yield "legend style={/tikz/every even column/.append style={column sep=1em}}"
 
 
 def _look(plan: Plan, column: Column, color: str = "") -> Lines:
@@ -229,7 +230,7 @@ def _look(plan: Plan, column: Column, color: str = "") -> Lines:
         yield from [DASHES[look.dash].latex] * (look.dash != "solid")
         yield from ["line legend"] * any(other.mark == "bar" and other.stacked for other in plan.columns)
     if column.mark == "scatter":
-        yield "only marks"
+        yield "only marks" + ", mark size=2.4pt" * (not column.sizes)
     if look.marker != "none":
         yield f"mark={MARKERS[look.marker].latex}"
         yield from ["mark options={solid, thin}, mark size=2.4pt"] * (column.mark == "line")

@@ -34,7 +34,7 @@ _DRAWN: dict[str, Drawn] = {
     "box": "scatter",
 }
 _GROUP_WIDTH = 0.8  # of a category
-_PLOT_SHARE = 0.72  # of the figure's side, roughly
+_PLOT_SHARE = 0.78  # of the figure's side, roughly
 _DARK = 140  # of 255: below it, white text reads better than black
 
 

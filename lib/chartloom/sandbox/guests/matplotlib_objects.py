@@ -22,11 +22,13 @@ def describe_figure(figure: Any) -> Described:
     legend = next(filter(None, [*(axes.get_legend() for axes in figure.axes), *figure.legends]), None)
     titles = [*(first.get_title(side) for side in ("center", "left", "right")), figure.get_suptitle()]
     downwards = -1 if first.yaxis_inverted() and _names(first.yaxis) else 1
-    objects = [each | {"secondary": axes is not first} for axes in figure.axes for each in _objects(axes, downwards)]
+    objects: list[Described] = [
+        each | {"secondary": axes is not first} for axes in figure.axes for each in _objects(axes, downwards)
+    ]
     if legend and not any(each.get("name") for each in objects):  # the names were given to the legend alone
         for each, text in zip(objects, legend.get_texts(), strict=False):
             each["name"] = text.get_text()
-            if each["kind"] == "wedges" and not any(each["labels"]):
+            if each["kind"] == "wedges" and not "".join(each["labels"]):
                 each["labels"] = [text.get_text() for text in legend.get_texts()]
     is_pie = any(each["kind"] == "wedges" for each in objects)
     return {

@@ -36,7 +36,7 @@ def start(home: Path) -> Guest:
     figure.savefig(io.BytesIO(), format="pdf")
     pyplot.close(figure)
     gc.freeze()  # a collection in the copy would touch, and so copy, every page
-    libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages(), Path(matplotlib.__file__).parents[1]]
+    libraries = [sysconfig.get_path("stdlib"), *site.getsitepackages(), str(Path(matplotlib.__file__).parents[1])]
     return Guest([*map(Path, libraries), Path(sys.base_prefix, "lib")], _run)
 
 

@@ -91,7 +91,10 @@ def _fault(chart: Chart, meant: Series, read: Series) -> str:
     for point in meant.points:
         there = [other for other in read.points if is_at(point, other)]
         if not any(agrees(point, other) for other in there):
-            return f"{meant.name or 'the value'} at {point.x!r} is {f'{there[0].y:g}' if there else 'missing'}, not {point.y:g}"
+            if any(same_y(point.y, other.y) for other in there):
+                return f"the error bar at {point.x!r} does not reach from {point.y_low} to {point.y_high}"
+            drawn = f"{there[0].y:g}" if there else "missing"
+            return f"{meant.name or 'the value'} at {point.x!r} is {drawn}, not {point.y:g}"
     if len(read.points) > len(meant.points):
         return f"{meant.name or 'the series'} has {len(read.points)} points, not {len(meant.points)}"
     return ""

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from random import Random
 
-from chartloom.chart import Axis, Chart
+from chartloom.chart import Axis, Chart, Point
 from chartloom.chart.style import is_dark
+from chartloom.code.axis_names import axis_name
 from chartloom.code.scripts import SeriesStyle, Style
 from chartloom.code.scripts.attributes import DASHES, FONTS, MARKERS, look_named
 from chartloom.sandbox import LANGUAGES
@@ -22,6 +23,7 @@ SUBTYPES = (
     *("grouped scatter", "dot plot", "column and line", "dual-axis lines", "stack and total", "histogram"),
 )
 _PIXELS_PER_INCH = 110
+_MILLION = 10**6
 
 
 def sampled_quadruplet(sampler: Sampler, index: int, tries: int) -> Quadruplet:
@@ -42,11 +44,33 @@ def sampled_quadruplet(sampler: Sampler, index: int, tries: int) -> Quadruplet:
 def _as_shown(chart: Chart) -> Chart:
     """A pie shows only shares, so its scripts hold nothing more."""
     if chart.kind != "pie":
-        return chart
+        return _in_large_units(_in_large_units(chart, "y_axis"), "y2_axis")
     (series,) = chart.series
     total = sum(point.y for point in series.points)
     points = tuple(replace(point, y=round(100 * point.y / total, 1)) for point in series.points)
     return replace(chart, series=(replace(series, name="", points=points),), y_axis=Axis(unit="%"))
+
+
+def _in_large_units(chart: Chart, side: str) -> Chart:
+    """People put "millions" in the axis' title rather than six zeros on each tick."""
+    own = [series for series in chart.series if series.secondary == (side == "y2_axis")]
+    axis, largest = getattr(chart, side), max((abs(p.y) for series in own for p in series.points), default=0)
+    if largest < _MILLION or axis.scale == "log":
+        return chart
+    word, size = ("billions", 1000 * _MILLION) if largest >= 1000 * _MILLION else ("millions", _MILLION)
+
+    def smaller(point: Point) -> Point:
+        low, high = (None if end is None else end / size for end in (point.y_low, point.y_high))
+        return replace(point, y=point.y / size, y_low=low, y_high=high)
+
+    series = tuple(replace(s, points=tuple(map(smaller, s.points))) if s in own else s for s in chart.series)
+    name = axis_name(axis)
+    scaled = Axis(title=f"{name}, {word}" if name else word.capitalize())
+    return (
+        replace(chart, series=series, y_axis=scaled)
+        if side == "y_axis"
+        else replace(chart, series=series, y2_axis=scaled)
+    )
 
 
 def _style(sample: Sample, rng: Random) -> Style:
