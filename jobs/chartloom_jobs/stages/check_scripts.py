@@ -18,7 +18,8 @@ from chartloom.errors import InputError, UnsupportedInputError
 from chartloom.sandbox import LANGUAGES, Language, check_sandbox
 from chartloom.storage import Location
 from chartloom.storage.tables import read_batches
-from chartloom.synthesis.card import Card, write_card
+from chartloom.synthesis.card import Card, tally, write_card
+from chartloom.synthesis.dataset import Row
 from chartloom.synthesis.multilingual.aligned import SUFFIXES, aligned_quadruplet
 from chartloom.synthesis.multilingual.quadruplet import REPAIR_PROMPT, SCHEMAS, Quadruplet, check_repair, repair
 from chartloom.synthesis.multilingual.sampled import sampled_quadruplet
@@ -26,7 +27,7 @@ from chartloom.synthesis.sampler import Sampler
 from chartloom.synthesis.splits import text_id
 from chartloom_jobs.runner.config import JobConfig
 from chartloom_jobs.runner.isolation import Isolated
-from chartloom_jobs.runner.job import Counts, Item, Outcome, Stage, Step, Task
+from chartloom_jobs.runner.job import Counts, Item, Outcome, Stage, Status, Step, Task
 from chartloom_jobs.stages.engine_stage import engine_stage
 
 Make = Callable[[Item], Quadruplet]
@@ -80,7 +81,7 @@ class CheckScripts:
             try:
                 made = self._child.call(self._make, task.item)
             except InputError as error:
-                yield Outcome(task, "skipped" if isinstance(error, UnsupportedInputError) else "failed", str(error))
+                yield _ended(task, "skipped" if isinstance(error, UnsupportedInputError) else "failed", str(error))
             else:
                 yield replace(task, value=made) if made.fault and self._has_repair else _outcome(task, made)
 
@@ -104,11 +105,16 @@ class RepairScripts:
 
 
 def _outcome(task: Task, made: Quadruplet) -> Outcome:
+    return _ended(task, "failed" if made.fault else "done", made.fault, samples=made.samples(), checks=made.checks)
+
+
+def _ended(task: Task, status: Status, reason: str, **rows: list[Row]) -> Outcome:
+    rows["outcomes"] = [{"status": status, "reason": reason}]
     tables = {
-        name: pa.Table.from_pylist([row | {"input": task.item.key} for row in rows], SCHEMAS[name])
-        for name, rows in (("samples", made.samples()), ("checks", made.checks))
+        name: pa.Table.from_pylist([row | {"input": task.item.key} for row in own], SCHEMAS[name])
+        for name, own in rows.items()
     }
-    return Outcome(replace(task, value=None), "failed" if made.fault else "done", made.fault, tables)
+    return Outcome(replace(task, value=None), status, reason, tables)
 
 
 def finish_with_rates(dest: Location, card: Card) -> Counts:
@@ -125,4 +131,5 @@ def finish_with_rates(dest: Location, card: Card) -> Counts:
         for language in LANGUAGES
         if (total := counts[language, "written"])
     }
-    return write_card(dest, replace(card, facts={**card.facts, **facts}))
+    outcomes = dict(tally(dest, "outcomes", ["status"])["status"].most_common())
+    return write_card(dest, replace(card, facts={**card.facts, **facts})) | {"outcomes": outcomes}

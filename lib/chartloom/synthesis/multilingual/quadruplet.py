@@ -25,6 +25,7 @@ _CHECK = {"language": TEXT, "subtype": TEXT, "author": TEXT, "executed": pa.bool
 SCHEMAS = {
     "samples": picture_schema(dict.fromkeys(_TEXTS, TEXT) | {"repaired": pa.list_(TEXT)}),
     "checks": pa.schema(_CHECK | {"fault": TEXT, "script": TEXT, "input": TEXT}),
+    "outcomes": pa.schema({"status": TEXT, "reason": TEXT, "input": TEXT}),
 }
 REPAIR_PROMPT = files(__package__).joinpath("repair.txt").read_text()
 _LIBRARIES = {"python": "Python (matplotlib)", "r": "R (ggplot2)", "latex": "LaTeX (pgfplots)"}
