@@ -88,5 +88,5 @@ def test_batches_that_lay_on_a_lost_node_are_worked_on_again(cluster, tmp_path):
         cluster.start_workers({"spare": group})
     finally:
         (tmp_path / "go").touch()
-    assert "starting the workers again" in finished(driver)
+    finished(driver)  # Ray rebuilds the batches or the runner starts again, by the timing of the kill
     assert sorted(row["input"] for row in rows_of(tmp_path / "out", "rows")) == list("012345")
