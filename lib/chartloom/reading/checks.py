@@ -177,15 +177,8 @@ def _mark_doubts(traces: Sequence[Trace], marks: Marks, plot: Plot, pixel: float
         for trace in layers
     ):
         yield Doubt(REAL, "the areas are see-through, so they may overlap: they were read as stacked")
-    dots = [datum.box for trace in traces if trace.mark == "scatter" for datum in trace.data] if pixel else []
-    index = BoxIndex(dots)
-    if crowded := sum(len(index.meeting(box.grown(-0.2 * box.width, -0.2 * box.height))) > 1 for box in dots):
-        yield Doubt(
-            REAL if crowded > 0.15 * len(dots) else SLIGHT,
-            f"{crowded} markers overlap, so others may be hidden under them",
-        )
-    if dots and len(marks.unexplained) > 0.15 * len(dots) + 1:
-        yield Doubt(REAL, f"{len(marks.unexplained)} small marks could not be told from specks, and are left out")
+    if pixel and (dots := [datum.box for trace in traces if trace.mark == "scatter" for datum in trace.data]):
+        yield from _marker_doubts(dots, len(marks.unexplained), pixel)
     if hidden := [datum.x or "" for datum in data if datum.guessed and not datum.printed]:
         yield Doubt(REAL, f"a line is hidden at {quoted(hidden)}, so its value there is interpolated")
     if pixel:
@@ -196,6 +189,22 @@ def _mark_doubts(traces: Sequence[Trace], marks: Marks, plot: Plot, pixel: float
         ]
         if counts and min(counts) < max(counts) and sum(counts) != len({datum.x for datum in data}):
             yield Doubt(REAL, "some series have fewer marks than others: small or hidden ones may be missing")
+
+
+def _marker_doubts(dots: Sequence[Box], left_out: int, pixel: float) -> Iterator[Doubt]:
+    """A picture's scatter has no labels or neighbours to show that a point is missing or made up."""
+    index = BoxIndex(dots)
+    if crowded := sum(len(index.meeting(box.grown(-0.2 * box.width, -0.2 * box.height))) > 1 for box in dots):
+        yield Doubt(
+            REAL if crowded > 0.15 * len(dots) else SLIGHT,
+            f"{crowded} markers overlap, so others may be hidden under them",
+        )
+    if sum(len(index.meeting(box.grown(3 * pixel))) > 1 for box in dots) > len(dots) / 2:
+        yield Doubt(REAL, "most markers nearly touch another, so they may be pieces of larger ones")
+    if sum(min(box.width, box.height) < 2.5 * pixel for box in dots) > len(dots) / 2:
+        yield Doubt(REAL, "the markers are as thin as a hair, so fainter ones may be missing")
+    if left_out > 0.15 * len(dots) + 1:
+        yield Doubt(REAL, f"{left_out} small marks could not be told from specks, and are left out")
 
 
 def _leftover_doubts(shapes: Sequence[Shape], plot: Plot) -> Iterator[Doubt]:
