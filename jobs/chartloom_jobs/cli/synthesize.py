@@ -8,6 +8,9 @@ synthesize = Typer(no_args_is_help=True, rich_markup_mode=None, help="Make a tra
 
 Count = Annotated[int | None, Option(metavar="N", help="How many samples to make.")]
 Seed = Annotated[int | None, Option(metavar="N", help="The same seed gives the same data. [default: 0]")]
+Subtypes = Annotated[
+    list[str] | None, Option("--subtype", metavar="NAME", help="Make only this subtype; may be repeated.")
+]
 
 
 @synthesize.command()
@@ -15,9 +18,7 @@ def chart2code(
     count: Count = None,
     out: Out = None,
     seed: Seed = None,
-    subtypes: Annotated[
-        list[str] | None, Option("--subtype", metavar="NAME", help="Make only this subtype; may be repeated.")
-    ] = None,
+    subtypes: Subtypes = None,
     writer: Annotated[
         str | None, Option(metavar="ENGINE", help="A model that writes the charts. [default: the sampler]")
     ] = None,
@@ -80,9 +81,7 @@ def multilingual(
     count: Count = None,
     out: Out = None,
     seed: Seed = None,
-    subtypes: Annotated[
-        list[str] | None, Option("--subtype", metavar="NAME", help="Make only this subtype; may be repeated.")
-    ] = None,
+    subtypes: Subtypes = None,
     repair: Repair = None,
     max_tokens_total: MaxTokensTotal = None,
     workers: Workers = None,
