@@ -1,8 +1,9 @@
 from typing import Annotated
 
-from typer import Argument, echo
+from typer import Argument
 
 from chartloom_jobs.cli.options import ConfigFile, MaxTokensTotal, Out, Prune, Redo, Repair, RetryFailed, Workers
+from chartloom_jobs.cli.running import run_job
 
 
 def align(
@@ -20,11 +21,4 @@ def align(
 ) -> None:
     """Give each matplotlib, ggplot2 or pgfplots script its picture and its equivalents in the other two."""
     flags = {name: value for name, value in locals().items() if name != "config" and value != []}
-
-    from chartloom_jobs.align import AlignConfig, align_job
-    from chartloom_jobs.runner.config import load_config
-    from chartloom_jobs.runner.run import run
-    from chartloom_jobs.runner.summary import summary
-
-    job = align_job(load_config(AlignConfig, config, **flags))
-    echo(summary(job, run(job)))
+    run_job("align", config, **flags)

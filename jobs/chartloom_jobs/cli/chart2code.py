@@ -1,9 +1,9 @@
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from chartloom_jobs.cli.options import ConfigFile, MaxTokensTotal, Out, Prune, Redo, RetryFailed, Workers
+from chartloom_jobs.cli.running import run_job
 
 
 def chart2code(
@@ -26,12 +26,6 @@ def chart2code(
     redo: Redo = None,
 ) -> None:
     """Have a model write each picture's ECharts code, and check it against the picture."""
-    from chartloom_jobs.chart2code import Chart2CodeConfig, chart2code_job
-    from chartloom_jobs.runner.config import load_config
-    from chartloom_jobs.runner.run import run
-    from chartloom_jobs.runner.summary import summary
-
     flags = {"out": out, "workers": workers, "prune": prune, "retry_failed": retry_failed, "redo": redo}
     own = {"coder": coder, "retries": retries, "max_tokens_total": max_tokens_total}
-    job = chart2code_job(load_config(Chart2CodeConfig, config, source=source or None, **flags, **own))
-    typer.echo(summary(job, run(job)))
+    run_job("chart2code", config, source=source or None, **flags, **own)

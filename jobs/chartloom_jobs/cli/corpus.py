@@ -1,8 +1,9 @@
 from typing import Annotated
 
-from typer import Argument, Option, Typer, echo
+from typer import Argument, Option, Typer
 
 from chartloom_jobs.cli.options import ConfigFile, Out, Redo, RetryFailed, Workers
+from chartloom_jobs.cli.running import run_job
 
 corpus = Typer(no_args_is_help=True, rich_markup_mode=None, help="Merge public data sets into one training set.")
 
@@ -31,11 +32,4 @@ def summaries(
     Run the same command again to go on after an interruption.
     """
     flags = {name: value for name, value in locals().items() if name != "config" and value != []}
-
-    from chartloom_jobs.corpus_summaries import CorpusSummariesConfig, corpus_summaries_job
-    from chartloom_jobs.runner.config import load_config
-    from chartloom_jobs.runner.run import run
-    from chartloom_jobs.runner.summary import summary
-
-    job = corpus_summaries_job(load_config(CorpusSummariesConfig, config, **flags))
-    echo(summary(job, run(job)))
+    run_job("corpus-summaries", config, **flags)

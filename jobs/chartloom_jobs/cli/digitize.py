@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 import typer
 
 from chartloom_jobs.cli.options import ConfigFile, MaxTokensTotal, Out, PasswordEnv, Prune, Redo, RetryFailed, Workers
+from chartloom_jobs.cli.running import run_job
 
 
 def digitize(
@@ -28,12 +29,6 @@ def digitize(
 
     Run the same command again to go on after an interruption, or to read only the files that are new or changed.
     """
-    from chartloom_jobs.digitize import DigitizeConfig, digitize_job
-    from chartloom_jobs.runner.config import load_config
-    from chartloom_jobs.runner.run import run
-    from chartloom_jobs.runner.summary import summary
-
     flags = {"out": out, "workers": workers, "prune": prune, "retry_failed": retry_failed, "redo": redo}
     own = {"password_env": password_env, "model": model, "reader": reader, "max_tokens_total": max_tokens_total}
-    job = digitize_job(load_config(DigitizeConfig, config, source=source or None, **flags, **own))
-    typer.echo(summary(job, run(job)))
+    run_job("digitize", config, source=source or None, **flags, **own)

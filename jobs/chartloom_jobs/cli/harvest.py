@@ -1,8 +1,9 @@
 from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, Option
 
 from chartloom_jobs.cli.options import ConfigFile, Out, PasswordEnv, Redo, RetryFailed, Workers
+from chartloom_jobs.cli.running import run_job
 
 
 def harvest(
@@ -20,11 +21,4 @@ def harvest(
     The documents must still be where they were. Run it again after digitize to take in what is new.
     """
     flags = {name: value for name, value in locals().items() if name != "config"}
-
-    from chartloom_jobs.harvest import HarvestConfig, harvest_job
-    from chartloom_jobs.runner.config import load_config
-    from chartloom_jobs.runner.run import run
-    from chartloom_jobs.runner.summary import summary
-
-    job = harvest_job(load_config(HarvestConfig, config, **flags))
-    echo(summary(job, run(job)))
+    run_job("harvest", config, **flags)

@@ -1,8 +1,9 @@
 from typing import Annotated
 
-from typer import Option, Typer, echo
+from typer import Option, Typer
 
 from chartloom_jobs.cli.options import ConfigFile, MaxTokensTotal, Out, Prune, Redo, Repair, RetryFailed, Workers
+from chartloom_jobs.cli.running import run_job
 
 synthesize = Typer(no_args_is_help=True, rich_markup_mode=None, help="Make a training set of made-up charts.")
 
@@ -35,14 +36,7 @@ def chart2code(
     Run the same command again to go on after an interruption, or with a larger count to add to what is there.
     """
     flags = {name: value for name, value in locals().items() if name != "config" and value != []}
-
-    from chartloom_jobs.runner.config import load_config
-    from chartloom_jobs.runner.run import run
-    from chartloom_jobs.runner.summary import summary
-    from chartloom_jobs.synthesize_chart2code import SynthesizeChart2CodeConfig, synthesize_chart2code_job
-
-    job = synthesize_chart2code_job(load_config(SynthesizeChart2CodeConfig, config, **flags))
-    echo(summary(job, run(job)))
+    run_job("synthesize-chart2code", config, **flags)
 
 
 @synthesize.command()
@@ -66,14 +60,7 @@ def simvec(
     Run the same command again to go on after an interruption, or with a larger count to add to what is there.
     """
     flags = {name: value for name, value in locals().items() if name != "config"}
-
-    from chartloom_jobs.runner.config import load_config
-    from chartloom_jobs.runner.run import run
-    from chartloom_jobs.runner.summary import summary
-    from chartloom_jobs.synthesize_simvec import SynthesizeSimVecConfig, synthesize_simvec_job
-
-    job = synthesize_simvec_job(load_config(SynthesizeSimVecConfig, config, **flags))
-    echo(summary(job, run(job)))
+    run_job("synthesize-simvec", config, **flags)
 
 
 @synthesize.command()
@@ -92,11 +79,4 @@ def multilingual(
 ) -> None:
     """Make pictures with equivalent scripts in Python, R and LaTeX, each of them run and read back."""
     flags = {name: value for name, value in locals().items() if name != "config" and value != []}
-
-    from chartloom_jobs.runner.config import load_config
-    from chartloom_jobs.runner.run import run
-    from chartloom_jobs.runner.summary import summary
-    from chartloom_jobs.synthesize_multilingual import SynthesizeMultilingualConfig, synthesize_multilingual_job
-
-    job = synthesize_multilingual_job(load_config(SynthesizeMultilingualConfig, config, **flags))
-    echo(summary(job, run(job)))
+    run_job("synthesize-multilingual", config, **flags)
