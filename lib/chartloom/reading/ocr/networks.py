@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,22 @@ DETECTOR, RECOGNIZER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
 
 
 @cache
-def session(name: str) -> Any:
+def open_network(path: Path, keep_memory: bool = False) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS", "0"))  # 0 means every core
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.enable_cpu_mem_arena = name == RECOGNIZER  # the arena would keep the largest page's memory for good
+    options.enable_cpu_mem_arena = keep_memory  # the arena would keep the largest page's memory for good
     options.log_severity_level = 3
-    path = distribution("rapidocr").locate_file(f"rapidocr/models/{name}")
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
+@cache
+def session(name: str) -> Any:
+    path = distribution("rapidocr").locate_file(f"rapidocr/models/{name}")
+    return open_network(Path(str(path)), keep_memory=name == RECOGNIZER)
 
 
 def run(name: str, batch: NDArray[Any]) -> NDArray[np.float32]:
