@@ -15,8 +15,8 @@ from chartloom.engines import Engine, Message, Reply, Request
 from chartloom.reading.reading import Reading
 
 _NO_CHART = "NO CHART"
-_WORTH_ANOTHER_TRY = (None, "cut_off", "looping", "empty")
-_RETRY_TEMPERATURE = 0.5  # a model that takes the likeliest token tends to repeat its mistake
+WORTH_ANOTHER_TRY = (None, "cut_off", "looping", "empty")
+RETRY_TEMPERATURE = 0.5  # a model that takes the likeliest token tends to repeat its mistake
 
 
 @cache
@@ -80,7 +80,7 @@ class Coder:
                 best = max(latest, before.validation, key=_progress) if before else latest
                 replies = [*(before.replies if before else ()), reply]
                 done[index] = Transcript(best, replies)
-                may_improve = reply.failure in _WORTH_ANOTHER_TRY and not _finds_no_chart(reply)
+                may_improve = reply.failure in WORTH_ANOTHER_TRY and not _finds_no_chart(reply)
                 if not latest.passed and may_improve and len(replies) <= self._retries:
                     (again,) = self._engine.submit([self._retry(first[index], latest, len(replies))])
                     waiting[again] = index
@@ -95,7 +95,7 @@ class Coder:
         """Only the latest mistake is shown, so the prompt does not grow with each try."""
         repair = Template(prompt("repair")).substitute(problem=failed.reason)
         messages = [*first.messages, Message("assistant", failed.code or "…"), Message("user", repair)]
-        temperature = _RETRY_TEMPERATURE if attempt > 1 or failed.failed == "model" else None
+        temperature = RETRY_TEMPERATURE if attempt > 1 or failed.failed == "model" else None
         return replace(first, messages=messages, seed=attempt, temperature=temperature)
 
 
