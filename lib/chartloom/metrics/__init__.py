@@ -1,0 +1,1 @@
+"""Scores, as pure functions of a prediction and the truth, and the statistics over many of them."""
