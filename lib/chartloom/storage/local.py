@@ -120,5 +120,14 @@ class LocalPath(Location):
             return False
         return True
 
+    def create_whole(self, data: bytes) -> bool:
+        with self._draft() as draft:
+            LocalPath(str(draft)).write_bytes(data)
+            try:
+                os.link(draft, self.path)
+            except FileExistsError:
+                return False
+        return True
+
     def delete(self) -> None:
         Path(self.path).unlink(missing_ok=True)

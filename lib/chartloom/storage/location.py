@@ -59,6 +59,10 @@ class Location(ABC):
     def create(self, data: bytes) -> bool:
         """Write only where nothing is. Of several writers at once, exactly one gets True."""
 
+    def create_whole(self, data: bytes) -> bool:
+        """As `create`, and no reader or kill ever finds a part of it. On disk, this needs hard links."""
+        return self.create(data)
+
     @abstractmethod
     def delete(self) -> None:
         """Remove the file, if there is one."""
