@@ -28,7 +28,7 @@ def read_page(
     scene: Scene, bitmaps: Sequence[tuple[Box, float]], render: Callable[[Box, float], Pixels]
 ) -> list[FoundChart]:
     """`bitmaps` are where the page holds pictures, each with its pixels per scene unit; `render` draws part of it."""
-    scene = letter_outlines(scene)
+    scene = replace(letter_outlines(scene), render=render, bitmaps=tuple(box for box, _ in bitmaps))
     if not bitmaps:
         return [_found(reading, scene.box) for reading in decode(scene)]
     from chartloom.reading.bitmaps import read_bitmaps, with_bitmap_marks

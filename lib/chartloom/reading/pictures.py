@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -33,7 +34,15 @@ def measure_picture(pixels: Image) -> list[Reading]:
     if quarters := _quarter_turns(words) or 2 * _is_upside_down(words):
         view = view.turned(quarters)
         words = find_text(view.pixels)
-    return [moved(reading, view.to_source) for reading in decode(trace(view.pixels, words))] if words else []
+    if not words:
+        return []
+    scene = replace(trace(view.pixels, words), render=partial(_part_of, view.pixels))
+    return [moved(reading, view.to_source) for reading in decode(scene)]
+
+
+def _part_of(pixels: Image, box: Box, _scale: float) -> Image:
+    """A picture is only ever looked at pixel for pixel."""
+    return pixels[int(box.top) : int(box.bottom), int(box.left) : int(box.right)]
 
 
 def _is_upside_down(words: Sequence[Word]) -> bool:

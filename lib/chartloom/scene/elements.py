@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from chartloom.scene.box import Box
 
 Color = tuple[int, int, int]
 Coordinates = NDArray[np.float64]  # shape (n, 2)
+Render = Callable[[Box, float], NDArray[np.uint8]]  # the RGB pixels of a box, at so many pixels per scene unit
 
 
 def bounds(points: Coordinates) -> Box:
@@ -90,6 +92,8 @@ class Scene:
     box: Box
     elements: tuple[Element, ...] = field(repr=False)
     pixel: float = 0.0  # the size of a source pixel in scene units; 0 for an exact drawing
+    render: Render | None = field(default=None, repr=False)  # shows the source itself, while that is open
+    bitmaps: tuple[Box, ...] = ()  # where a drawing holds pictures
 
     @cached_property
     def texts(self) -> list[Text]:

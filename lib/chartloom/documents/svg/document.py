@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -13,6 +13,7 @@ from chartloom.documents.drawing.tiles import merge_tiles
 from chartloom.documents.limits import Limits
 from chartloom.documents.page import Page, pixel_size
 from chartloom.documents.svg import values
+from chartloom.documents.svg.gradients import PlacedGradient
 from chartloom.documents.svg.images import PlacedImage
 from chartloom.documents.svg.painter import Context, Painter
 from chartloom.documents.svg.styles import INITIAL, Cascade
@@ -35,11 +36,11 @@ def open_svg(data: bytes, limits: Limits) -> Page:
     painter.paint_children(tree.root, context)
     if not painter.canvas and not painter.inserts:
         port = _paint_slides(tree.root, painter, context)
-    painted, images = painter.canvas.scene(painter.inserts).elements, painter.images
+    painted, images = painter.canvas.scene(painter.inserts).elements, painter.images | painter.gradients
     if port.contains(UNBOUNDED):
         port = Box.around([Box(0, 0, 1, 1), *(element.box.grown(2) for element in painted)])
     scene = Scene(port, tuple(element for element in painted if element not in images))
-    bitmaps = merge_tiles([(image.visible, image.density) for image in images.values()])
+    bitmaps = merge_tiles([(image.visible, image.density) for image in painter.images.values()])
     return Page(scene, bitmaps, partial(_render, painted, images, limits))
 
 
@@ -65,7 +66,11 @@ def _viewport(root: Node, content: Box | None) -> Box:
 
 
 def _render(
-    painted: Sequence[Element], images: dict[Element, PlacedImage], limits: Limits, box: Box, scale: float
+    painted: Sequence[Element],
+    images: Mapping[Element, PlacedImage | PlacedGradient],
+    limits: Limits,
+    box: Box,
+    scale: float,
 ) -> NDArray[np.uint8]:
     from chartloom.scene.render import render
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from chartloom.documents.drawing.canvas import Canvas
-from chartloom.documents.drawing.matrix import IDENTITY, Matrix, compose, magnification, map_box
+from chartloom.documents.drawing.matrix import IDENTITY, UNIT_SQUARE, Matrix, compose, inverse, magnification, map_box
 from chartloom.documents.drawing.subpaths import Subpath, subpath
 from chartloom.documents.limits import Limits
 from chartloom.documents.svg import values
+from chartloom.documents.svg.gradients import PlacedGradient, Stop
 from chartloom.documents.svg.images import PlacedImage, embedded_image
 from chartloom.documents.svg.shapes import SHAPES, outline
 from chartloom.documents.svg.styles import INITIAL, Cascade, Style
@@ -23,6 +24,7 @@ from chartloom.scene import Box, Color, Element, Paint, Rect
 from chartloom.scene.texture import ground_of, texture_of
 
 EVERYWHERE = Box(-inf, -inf, inf, inf)
+MOST_GRADIENTS = 50  # beyond these, a rendering shows the mean colour too
 DRAWN = SHAPES | {"svg", "g", "a", "switch", "use", "text", "image"}
 
 
@@ -40,10 +42,11 @@ class Ink(NamedTuple):
     color: Color
     opacity: float
     texture: tuple[float, ...] = ()
+    ramp: tuple[Node, tuple[Stop, ...]] | None = None  # an opaque linear gradient, and its stops
 
 
 class Painter:
-    """Each image leaves a stand-in among `inserts`, to mark its place in the painting order."""
+    """Each image or gradient leaves a stand-in among `inserts`, to mark its place in the painting order."""
 
     def __init__(self, tree: Tree, cascade: Cascade, limits: Limits, box: Box) -> None:
         self._tree, self._cascade, self._limits = tree, cascade, limits
@@ -53,6 +56,7 @@ class Painter:
         self.canvas = Canvas(box)
         self.inserts: list[tuple[int, Element]] = []
         self.images: dict[Element, PlacedImage] = {}
+        self.gradients: dict[Element, PlacedGradient] = {}
 
     def paint_children(self, node: Node, context: Context) -> None:
         for child in children(node):
@@ -148,7 +152,28 @@ class Painter:
             tuple(dashes) if any(dashes[1::2]) and min(dashes) >= 0 else (),
             fill.texture if fill else (),
         )
-        self.canvas.add_path(_subpaths(node, tag, context), paint, context.clip, style.get("fill-rule") == "evenodd")
+        paths = _subpaths(node, tag, context)
+        self.canvas.add_path(paths, paint, context.clip, style.get("fill-rule") == "evenodd")
+        if fill and fill.ramp and paint.opacity == 1 and len(paths) == 1 and len(self.gradients) < MOST_GRADIENTS:
+            self._lay_gradient(*fill.ramp, paths[0], context)
+
+    def _lay_gradient(self, server: Node, stops: tuple[Stop, ...], path: Subpath, context: Context) -> None:
+        is_rectangle = len(path.xs) == 4 and all(len({round(at, 2) for at in own}) == 2 for own in (path.xs, path.ys))
+        if not is_rectangle or not (visible := path.box.intersection(context.clip)):
+            return
+        matrix, whole = context.matrix, context.viewport
+        if server.get("gradientUnits") != "userSpaceOnUse":  # the ends are shares of the shape's own box
+            own = map_box(path.box, inverse(matrix))
+            matrix, whole = compose((own.width, 0, 0, own.height, own.left, own.top), matrix), UNIT_SQUARE
+        matrix = compose(values.transform(server.get("gradientTransform", "")), matrix)
+        x1, y1, x2, y2 = (
+            length(server.get(name, "100%" if name == "x2" else "0"), whole=whole.size(name[0] == "y"))
+            for name in ("x1", "y1", "x2", "y2")
+        )
+        start, end = (map_box(Box.at(*point), matrix).center for point in ((x1, y1), (x2, y2)))
+        stand_in = Rect(visible, Paint())
+        self.gradients[stand_in] = PlacedGradient(stops, start, end, visible)
+        self.inserts.append((len(self.canvas), stand_in))
 
     def _image(self, node: Node, context: Context) -> None:
         image = embedded_image(link_of(node), self._limits.pixels)
@@ -181,7 +206,7 @@ class Painter:
             color = values.color(style["color"] if text.lower() == "currentcolor" else text)
             ink = color and Ink(*color)
         opacity = ink.opacity * share(style.get(f"{role}-opacity")) if ink else 0.0
-        return Ink(ink.color, opacity, ink.texture) if ink and opacity else None
+        return ink._replace(opacity=opacity) if ink and opacity else None
 
     def _content_of(self, server: Node) -> Node:
         """A gradient or a pattern with no children borrows those of the one that it links to."""
@@ -189,16 +214,17 @@ class Painter:
         return server if target is None else target
 
     def _gradient(self, server: Node) -> Ink | None:
-        styles = [self._cascade.style(stop, INITIAL) for stop in self._content_of(server).iter("{*}stop")]
-        stops = [
-            (*color[0], color[1] * share(style.get("stop-opacity")))
-            for style in styles
+        styles = {stop: self._cascade.style(stop, INITIAL) for stop in self._content_of(server).iter("{*}stop")}
+        stops = tuple(
+            (share(stop.get("offset", "0")), *color[0], color[1] * share(style.get("stop-opacity")))
+            for stop, style in styles.items()
             if (color := values.color(style.get("stop-color", "black")))
-        ]
+        )
         if not stops:
             return None
-        red, green, blue, opacity = np.mean(stops, axis=0).tolist()
-        return Ink((round(red), round(green), round(blue)), opacity)
+        _, red, green, blue, opacity = np.mean(stops, axis=0).tolist()
+        ramp = (server, stops) if tag_of(server) == "linearGradient" else None
+        return Ink((round(red), round(green), round(blue)), opacity, ramp=ramp)
 
     def _pattern(self, server: Node) -> Ink | None:
         """Draws one tile, turns it as the pattern is turned, and describes the result."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
-from math import radians, sin
+from math import cos, radians, sin
 from statistics import median
 from typing import NamedTuple
 
 from chartloom.chart.numbers import parse_number
 from chartloom.reading.grouping import chains
+from chartloom.reading.layout.titles import wording
 from chartloom.scene import Box, Text
 
 _NEAREST = 4.0  # text heights from the plot to its first label, at most
@@ -104,7 +105,9 @@ def _labels(
 ) -> list[Label]:
     em = median(text.size for text in lines)
     if dim == 0 and not any(map(_slanted, lines)):
-        parted = [piece for text in lines for piece in _parted(text, places, period)]
+        staggered = _staggered(lines, texts, side, places, period)
+        lines = [*lines, *staggered]
+        parted = lines if staggered else [piece for text in lines for piece in _parted(text, places, period)]
         return sorted(
             _wrapped(parted, [text for text in texts if text not in lines], box, side, places, period),
             key=lambda label: label.at,
@@ -115,10 +118,35 @@ def _labels(
     labels = []
     for group in chains(lines, anchors.__getitem__, min(pitch, 0.62 * period)):
         for block in _within_period(group, anchors, places, period):
-            block.sort(key=lambda text: anchors[text] * (-1 if dim == 0 and text.angle < 0 else 1))
-            middle = (anchors[block[0]] + anchors[block[-1]]) / 2
-            labels.append(Label(_joined(block), middle, tuple(block)))
+            rows = _in_reading_order(block)
+            ends = [min(row, key=lambda text: text.box.distance(box)) for row in (rows[0], rows[-1])]
+            parts = tuple(text for row in rows for text in row)
+            labels.append(Label(_joined(parts), sum(map(anchors.__getitem__, ends)) / 2, parts))
     return labels
+
+
+def _staggered(
+    lines: Sequence[Text], texts: Sequence[Text], side: int, places: Sequence[float], period: float
+) -> list[Text]:
+    """Where labels would collide, every other one is set on a second row."""
+
+    def mark_of(text: Text) -> int | None:
+        return next((i for i, place in enumerate(places) if abs(place - text.box.mid(0)) < 0.25 * period), None)
+
+    if len(lines) < 2 or len(places) not in (2 * len(lines) - 1, 2 * len(lines), 2 * len(lines) + 1):
+        return []
+    first, em = Box.around(text.box for text in lines), lines[0].size
+    beyond = [t for t in texts if 0.7 * em < side * (t.box.mid(1) - first.mid(1)) < 2.5 * em and mark_of(t) is not None]
+    second = next(iter(chains(beyond, lambda text: side * text.box.mid(1), 0.5 * em)), [])
+    marks = [mark_of(text) for text in (*lines, *second)]
+    return second if len(marks) == len(places) and set(marks) == set(range(len(places))) else []
+
+
+def _in_reading_order(block: Sequence[Text]) -> list[list[Text]]:
+    """Line by line, at the label's own angle. OCR may have broken a line into pieces."""
+    turn = radians(median(text.angle for text in block))
+    rows = chains(block, lambda t: t.box.mid(0) * sin(turn) + t.box.mid(1) * cos(turn), 0.45 * block[0].size)
+    return [sorted(row, key=lambda t: t.box.mid(0) * cos(turn) - t.box.mid(1) * sin(turn)) for row in rows]
 
 
 def _within_period(
@@ -134,7 +162,7 @@ def _within_period(
 
 
 def _joined(lines: Sequence[Text]) -> str:
-    return " ".join(line.content for line in lines).replace("- ", "-") if len(lines) > 1 else lines[0].content
+    return wording(lines).replace("- ", "-") if len(lines) > 1 else lines[0].content
 
 
 def anchorings(lines: list[Text], dim: int, side: int) -> list[dict[Text, float]]:

@@ -12,6 +12,7 @@ _CAPTION = re.compile(
     r"(fig(ure|ura|\.)?|chart|graph(ique)?|exhibit|diagram|abb(ildung|\.)|gr[aá]fi(co|k)|图|図)\s*[A-Z]?[.\-]?\s*[\dIVX]+",
     re.IGNORECASE,
 )
+_UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uff60]"
 # In text heights.
 _TITLE_GAP = 6.0
 _AXIS_TITLE_GAP = 3.2
@@ -21,7 +22,9 @@ _MOST_LINES = 8
 
 
 def wording(lines: Sequence[Text]) -> str:
-    return " ".join(line.content for line in lines)
+    """Chinese and Japanese lines run on with no space."""
+    joined = "\n".join(line.content for line in lines)
+    return re.sub(f"(?<={_UNSPACED})\n(?={_UNSPACED})", "", joined).replace("\n", " ")
 
 
 def _worded(text: Text) -> bool:
