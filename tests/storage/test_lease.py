@@ -1,4 +1,5 @@
 import json
+import pickle
 import subprocess
 import sys
 import threading
@@ -63,3 +64,11 @@ def test_the_lease_of_a_dead_process_on_this_machine_passes_at_once(tmp_path):
     assert not json.loads((tmp_path / LEASES / "1.json").read_text())["released"]
     with Lease(locate(tmp_path), notify=pytest.fail) as lease:
         lease.check()
+
+
+def test_a_copy_for_another_process_can_check_the_lease(folder):
+    with Lease(folder) as lease:
+        copy = pickle.loads(pickle.dumps(lease))
+        copy.check()
+    with Lease(folder), pytest.raises(SetupError, match="taken over"):
+        copy.check()

@@ -26,6 +26,10 @@ LEASE_SECONDS = 20.0
 _RENEWALS_PER_LEASE = 10
 
 
+class BusyError(SetupError):
+    """A live run holds the destination."""
+
+
 class Lease:
     def __init__(
         self, dest: Location, notify: Callable[[str], None] = lambda _: None, seconds: float = LEASE_SECONDS
@@ -55,6 +59,10 @@ class Lease:
         with suppress(OSError, SetupError):  # it then lapses by itself
             self._file(self._number).write_bytes(self._note(released=True))
 
+    def __getstate__(self) -> dict[str, object]:
+        """A copy in another process can `check` the lease, while this one renews it."""
+        return {"_dest": self._dest, "_folder": self._folder, "_number": self._number}
+
     def check(self) -> None:
         """Call before each change to the destination: a run that stood still for too long has lost its lease."""
         if max(self._numbers(), default=0) != self._number:
@@ -73,7 +81,7 @@ class Lease:
             if note.get("released"):
                 return
             if note != first:
-                raise SetupError(f"{self._dest}: another run is writing here ({holder}); wait for it to end")
+                raise BusyError(f"{self._dest}: another run is writing here ({holder}); wait for it to end")
 
     def _renew(self) -> None:
         while not self._ended.wait(self._seconds / _RENEWALS_PER_LEASE):
