@@ -7,16 +7,14 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 from chartloom.chart.numbers import format_number
 from chartloom.datasets.labels import chart_type_named, is_choice, reasoning_type_of
-from chartloom.datasets.question import Image, Question
+from chartloom.datasets.question import Image, Layout, Marking, Question
 from chartloom.datasets.rows import Row
 from chartloom.errors import InputError, SetupError
 from chartloom.storage import Location, locate
-
-Layout = Literal["ChartQA", "PlotQA", "ChartBench", "EvoChart", "ChartQAPro", "manifest"]
 
 _IMAGE = ("image", "imgname", "image_path", "image_file", "file_name", "filename", "file", "img", "image_index")
 _QUESTION = ("question", "query", "question_string")
@@ -49,7 +47,7 @@ def has_columns(names: Collection[str]) -> bool:
     def has(aliases: tuple[str, ...]) -> bool:
         return any(name in names for name in aliases)
 
-    return has(_IMAGE) and (has(_CONVERSATION) or (has(_QUESTION) and has(_ANSWER)))
+    return names_picture(names) and (has(_CONVERSATION) or (has(_QUESTION) and has(_ANSWER)))
 
 
 def listing_of(file: Location, first: Row) -> Listing:
@@ -82,11 +80,37 @@ def questions_in(row: Row, listing: Listing) -> Iterator[Question]:
     for text, answer in pairs or [("", "")]:
         if not text or not answer:
             raise InputError(f"the {'answer' if text else 'question'} is empty")
+    marking = _marking(row, listing, _text(task), together=len(pairs) if kind.get("QA") == "Acc+" else 1)
     for text, answer in pairs:
         reasoning = reasoning_type_of(text.rpartition("\nQuestion: ")[2], _text(task))
         choice = bool(row.get("options") or row.get("choices")) or is_choice(text, answer, _text(task))
         source, chart_type = str(listing.file), chart_type_named(_text(chart))
-        yield Question(image, name, text, answer, source, split or listing.split, reasoning, chart_type, choice)
+        yield Question(
+            image, name, text, answer, source, split or listing.split, reasoning, chart_type, choice, marking
+        )
+
+
+def picture_in(row: Row, file: Location) -> tuple[Image, str]:
+    """The picture of a row that need hold no question, and its name. Raises InputError."""
+    return _image(_first(row, _IMAGE), Listing(file, "manifest", "", False))
+
+
+def names_picture(names: Collection[str]) -> bool:
+    return any(name in names for name in _IMAGE)
+
+
+def _marking(row: Row, listing: Listing, task: str, together: int) -> Marking:
+    part, exact = task, [row.get("is_clear")]
+    if listing.layout == "ChartQA":
+        half = {"0": "human", "1": "augmented"}.get(_text(row.get("human_or_machine")), listing.file.name.lower())
+        part = next((name for name in ("human", "augmented") if name in half), "")
+    elif listing.layout == "ChartQAPro":
+        years = row["year"] if isinstance(row.get("year"), list) else [row.get("year")]
+        is_conversation = isinstance(row["question"], list) and len(row["question"]) > 1
+        exact = [True] if re.search("choice|fact", task.lower()) else years[-1:] if is_conversation else years
+    elif (split := split_named(_text(row.get("split")))) and split not in _SPLITS:
+        part = split
+    return Marking(listing.layout, part, tuple(_text(flag).lower() in ("true", "yes", "1") for flag in exact), together)
 
 
 def question_text(row: Row) -> str:

@@ -10,9 +10,20 @@ from chartloom.storage import Location
 
 ReasoningType = Literal["retrieval", "comparison", "arithmetic", "multi_step"]
 ChartType = Literal["bar", "line", "pie", "scatter", "area", "box", "other"]
+Layout = Literal["ChartQA", "PlotQA", "ChartBench", "EvoChart", "ChartQAPro", "manifest"]
 Image = bytes | tuple[Location, ...]  # the file itself, or the places where it may be, likeliest first
 
 _MAX_IMAGE_BYTES = 64 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Marking:
+    """What a benchmark says about how a question is scored."""
+
+    layout: Layout = "manifest"
+    part: str = ""  # reported apart, such as ChartQA's human half
+    exact: tuple[bool, ...] = ()  # for each member of the answer, or one for all: no tolerance applies
+    together: int = 1  # how many questions in a row, this among them, count only if all are right
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +37,7 @@ class Question:
     reasoning_type: ReasoningType
     chart_type: ChartType | None  # None where the data set does not say
     is_choice: bool  # yes or no, or one of a few options: a guess is often right
+    marking: Marking = Marking()
 
 
 @dataclass(frozen=True, slots=True)
