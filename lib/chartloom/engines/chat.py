@@ -44,7 +44,7 @@ class Chat:
 
 
 @contextmanager
-def loading(config: EngineConfig) -> Iterator[None]:
+def loading(config: EngineConfig | str) -> Iterator[None]:
     """The model libraries raise many types for a wrong name, a missing package or a full GPU."""
     try:
         yield

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator, model_validator
 
+from chartloom.storage.pointer import resolve_model
+
 Kind = Literal["vllm", "transformers", "openai"]
 
 _RETRY_TEMPERATURE = 0.7
@@ -87,7 +89,8 @@ class EngineConfig(BaseModel):
         kind, _, model = engine.partition(":")
         if kind not in get_args(Kind) or not model.strip():
             raise ValueError("an engine is vllm:MODEL, transformers:MODEL or openai:MODEL")
-        return engine
+        # A pointer is followed here, once, so that all replicas load one model and a job's settings name it.
+        return engine if kind == "openai" else f"{kind}:{resolve_model(model)}"
 
     @field_validator("base_url")
     @classmethod

@@ -16,11 +16,12 @@ from chartloom.engines.loops import is_stuck
 from chartloom.engines.queueing import QueuedEngine
 from chartloom.engines.replies import Ending, judge, opens_thought, too_long
 from chartloom.engines.vllm_settings import engine_arguments, one_line, sampling_parameters
-from chartloom.engines.weights import fetched
+from chartloom.engines.weights import fetched, stated
 from chartloom.errors import SetupError
 
 _LOOP_CHECK_CHARACTERS = 128
 _TAG_TOKENS = 64
+_NOT_IN_VLLM = ("charluma", "chartadapter")
 _ENVIRONMENT = {
     "VLLM_NO_USAGE_STATS": "1",
     "VLLM_HOST_IP": "127.0.0.1",  # a replica's processes share one machine
@@ -30,6 +31,8 @@ _ENVIRONMENT = {
 
 class VllmEngine(QueuedEngine):
     def __init__(self, config: EngineConfig) -> None:
+        if stated(config.model, "config.json", "model_type") in _NOT_IN_VLLM:
+            raise SetupError(f"{config}: vLLM does not have this architecture; use transformers:{config.model}")
         os.environ.update(_ENVIRONMENT | os.environ)
         with loading(config):
             from vllm.lora.request import LoRARequest

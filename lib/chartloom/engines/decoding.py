@@ -11,6 +11,7 @@ import torch
 import transformers
 from PIL import Image
 
+import chartloom.models  # noqa: F401  (it registers CharLuMA and ChartAdapter)
 from chartloom.engines.chat import Chat, first_line
 from chartloom.engines.config import EngineConfig
 from chartloom.engines.images import images_of

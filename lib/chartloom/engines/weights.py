@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 from hashlib import sha256
@@ -11,6 +12,15 @@ from filelock import FileLock
 
 from chartloom.errors import SetupError
 from chartloom.storage import locate
+
+
+def stated(model: str, file: str, key: str) -> str:
+    """A value in a JSON file of a folder or s3:// prefix. It is empty where there is none, as for a hub name."""
+    path = locate(model) / file
+    try:
+        return str(json.loads(path.read_bytes()).get(key, "")) if path.entry() else ""
+    except ValueError as error:
+        raise SetupError(f"{path}: not valid JSON: {error}") from None
 
 
 def fetched(model: str) -> str:
