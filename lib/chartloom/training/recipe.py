@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -50,8 +50,8 @@ class Step:
     number: int  # from 1 in each stage
     world: World
     vision: VisionCache
+    dtype: torch.dtype = torch.float32  # of the passes
     is_sharded: bool = False  # under ZeRO-3, where the model's parameters are whole only inside a pass
-    whole_weights: Callable[[], Iterator[tuple[str, Tensor]]] = lambda: iter(())  # of the parameters that learn
 
 
 class Recipe(ABC, Generic[Settings, Content]):
@@ -65,7 +65,7 @@ class Recipe(ABC, Generic[Settings, Content]):
 
     @abstractmethod
     def columns(self, stage: Stage) -> Sequence[str]:
-        """Those that the data must have. `a|b` takes whichever are there, and needs at least one."""
+        """Those that the data must have. `a|b` needs at least one of the two, and `a?` may be absent."""
 
     @abstractmethod
     def examples(self, row: Row, stage: Stage) -> Sequence[Example[Content]]:
@@ -88,6 +88,9 @@ class Recipe(ABC, Generic[Settings, Content]):
     def trains(self, parameter: str, stage: Stage) -> bool:
         return any(fnmatchcase(parameter, pattern) for pattern in stage.trainable)
 
+    def begin(self, model: nn.Module, step: Step) -> None:
+        """Sees the model as the stage finds it, even where the stage is resumed half-way."""
+
     def explore(
         self, model: nn.Module, examples: Sequence[Example[Content]], step: Step
     ) -> tuple[Sequence[Example[Content]], Mapping[str, Mean]]:
@@ -98,9 +101,16 @@ class Recipe(ABC, Generic[Settings, Content]):
     def loss(self, model: nn.Module, batch: Sequence[Content], step: Step) -> Loss:
         """One pass. Inputs go to `step.world.device`. It also serves validation, without gradients."""
 
+    def merged(self, model: nn.Module) -> nn.Module:
+        """The trained model, still in float32, without whatever only training needs."""
+        return model
+
     @abstractmethod
     def export(self, model: nn.Module, folder: Path) -> None:
         """Writes all that an engine needs, with no subfolders. The loop adds the model card."""
+
+    def close(self) -> None:
+        """Ends whatever it started."""
 
 
 def completion_loss(hidden: Tensor, labels: Tensor, head: nn.Module) -> Tensor:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+StageName = Annotated[str, Field(pattern=r"^[\w-]+$")]  # it names a folder
+Tracker = Literal["tensorboard", "wandb", "mlflow", "comet_ml", "clearml", "aim", "dvclive", "swanlab", "trackio"]
 
 
 class Section(BaseModel):
@@ -46,7 +49,7 @@ class RecipeSettings(Section):
         | {"checkpoint_steps", "checkpoint_minutes", "validation_steps", "validation_examples", "report_to"}
     )
 
-    stages: dict[str, StageSettings] = Field({"train": StageSettings()}, description="In the order that they run.")
+    stages: dict[StageName, StageSettings] = Field({"train": StageSettings()}, description="In the order of running.")
     learning_rate: float = Field(1e-5, gt=0, description="The peak rate of AdamW.")
     epochs: int = Field(1, ge=1)
     steps: int | None = Field(None, ge=1, description="Train for this many steps, instead of for `epochs`.")
@@ -68,7 +71,7 @@ class RecipeSettings(Section):
     checkpoint_minutes: float = Field(30, gt=0)
     validation_steps: int | None = Field(None, ge=1, description="Default: once an epoch.")
     validation_examples: int = Field(256, ge=0, description="The most that are taken from the validation split.")
-    report_to: list[Literal["tensorboard", "wandb", "mlflow"]] = Field(["tensorboard"])
+    report_to: list[Tracker] = Field(["tensorboard"], description="Where metrics go, beside metrics.jsonl.")
 
     @model_validator(mode="after")
     def _trains_something(self) -> Self:

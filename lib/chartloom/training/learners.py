@@ -1,0 +1,104 @@
+"""AdamW over a model, in one process or under DeepSpeed's ZeRO. Both give and take their state as whole tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from chartloom.training.settings import RecipeSettings
+from chartloom.training.world import World
+
+WEIGHT = "weight"
+MOMENTS = ("exp_avg", "exp_avg_sq")
+
+
+class Passes(nn.Module):
+    """DeepSpeed must see one forward call for each backward one, whichever of the model's parts a recipe uses."""
+
+    def __init__(self, model: nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, work: Callable[[], Any]) -> Any:
+        return work()
+
+
+class Learner:
+    """In one process. What learns stays in float32, and passes run under autocast."""
+
+    is_sharded = False
+
+    def __init__(
+        self, model: nn.Module, tower: Sequence[str], settings: RecipeSettings, dtype: torch.dtype, world: World
+    ) -> None:
+        self._model, self._tower, self._settings, self._dtype, self._world = model, tower, settings, dtype, world
+        for parameter in model.parameters():
+            parameter.data = parameter.data.to(world.device, self._dtype_of(parameter))
+        model.to(world.device)
+        self.learning = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
+        self.shapes = {name: parameter.shape for name, parameter in self.learning.items()}
+        matrices = [each for each in self.learning.values() if each.ndim > 1]
+        vectors = [each for each in self.learning.values() if each.ndim <= 1]
+        groups = [{"params": matrices, "weight_decay": settings.weight_decay}, {"params": vectors, "weight_decay": 0}]
+        self._adam = torch.optim.AdamW([group for group in groups if group["params"]], fused=True)
+        self._passes: Any = Passes(model)
+
+    def _dtype_of(self, parameter: Tensor) -> torch.dtype:
+        return torch.float32 if parameter.requires_grad else self._dtype
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self._world.device.type, torch.bfloat16, enabled=self._dtype == torch.bfloat16)
+
+    def run(self, work: Callable[[], Any]) -> Any:
+        """One forward pass."""
+        with self.autocast():
+            return self._passes(work)
+
+    def backward(self, loss: Tensor) -> None:
+        """Gradients add up, over passes and over workers."""
+        loss.backward()  # type: ignore[no-untyped-call]
+
+    def step(self, rate: float) -> float:
+        """Gives the norm of the gradient before clipping."""
+        for parameter in self.learning.values():
+            if parameter.grad is None:  # as under ZeRO, what a batch did not use still follows its momentum
+                parameter.grad = torch.zeros_like(parameter)
+        norm = torch.nn.utils.clip_grad_norm_(self.learning.values(), self._settings.max_grad_norm, foreach=True)
+        self._set_rate(rate)
+        self._adam.step()
+        self._adam.zero_grad()
+        return float(norm)
+
+    def _set_rate(self, rate: float) -> None:
+        for group in self._adam.param_groups:
+            group["lr"] = rate
+
+    def whole(self, name: str, kind: str) -> Tensor:
+        """A parameter's WEIGHT, or one of its MOMENTS, in float32."""
+        parameter = self.learning[name]
+        whole: Tensor = parameter.detach() if kind == WEIGHT else self._adam.state[parameter][kind]
+        return whole
+
+    def resume_at(self, steps_done: int) -> None:
+        """Makes the optimiser's state, for `restore` to fill."""
+        for tensor in self._optimised():
+            step = torch.tensor(float(steps_done), device=tensor.device)
+            self._adam.state[tensor] = {"step": step} | {kind: torch.zeros_like(tensor) for kind in MOMENTS}
+
+    def _optimised(self) -> Sequence[Tensor]:
+        return [tensor for group in self._adam.param_groups for tensor in group["params"]]
+
+    def restore(self, name: str, kind: str, value: Tensor) -> None:
+        self.whole(name, kind).copy_(value)
+
+    @contextmanager
+    def with_tower(self) -> Iterator[None]:
+        """Within this, the frozen tower is among the model's parameters."""
+        yield
+
+    def close(self) -> None:
+        self._adam.state.clear()
