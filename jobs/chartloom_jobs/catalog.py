@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, Literal, get_type_hints
+from typing import Any, get_type_hints
 
 from chartloom.errors import SetupError
-from chartloom_jobs.runner.config import JobConfig
-from chartloom_jobs.runner.job import Job
-
-Tool = Literal["reader", "browser", "sandbox"]
+from chartloom_jobs.runner.config import RunConfig
+from chartloom_jobs.runner.job import Job, Procedure, Tool
 
 # With the tools that each needs whatever its config.
 JOBS: dict[str, tuple[Tool, ...]] = {
@@ -25,17 +23,20 @@ JOBS: dict[str, tuple[Tool, ...]] = {
     "align": ("sandbox",),
     "corpus-summaries": (),
     "harvest": (),
+    "summarize": ("reader",),
+    "train": (),
+    "evaluate": (),
 }
 
 
-def builder_of(name: str) -> Callable[[Any], Job]:
+def builder_of(name: str) -> Callable[[Any], Job | Procedure]:
     if name not in JOBS:
         raise SetupError(f"there is no job `{name}`; the jobs are {', '.join(JOBS)}")
     module = name.replace("-", "_")
-    builder: Callable[[Any], Job] = getattr(import_module(f"chartloom_jobs.{module}"), f"{module}_job")
+    builder: Callable[[Any], Job | Procedure] = getattr(import_module(f"chartloom_jobs.{module}"), f"{module}_job")
     return builder
 
 
-def config_model_of(name: str) -> type[JobConfig]:
-    model: type[JobConfig] = get_type_hints(builder_of(name))["config"]
+def config_model_of(name: str) -> type[RunConfig]:
+    model: type[RunConfig] = get_type_hints(builder_of(name))["config"]
     return model

@@ -13,11 +13,11 @@ from chartloom.engines import EngineConfig
 from chartloom.engines.credentials import variables_of
 from chartloom.errors import SetupError
 from chartloom.storage import locate
-from chartloom_jobs.catalog import JOBS, Tool, builder_of, config_model_of
+from chartloom_jobs.catalog import JOBS, builder_of, config_model_of
 from chartloom_jobs.doctor import probes
 from chartloom_jobs.runner.cluster import connect
-from chartloom_jobs.runner.config import JobConfig, load_config, read_yaml
-from chartloom_jobs.runner.job import Job, Stage
+from chartloom_jobs.runner.config import RunConfig, load_config, read_yaml
+from chartloom_jobs.runner.job import Job, Procedure, Stage, Tool
 from chartloom_jobs.runner.nodes import live_nodes
 from chartloom_jobs.runner.placement import fit_stages, unplaced
 from chartloom_jobs.runner.progress import output_to
@@ -72,7 +72,9 @@ def _examine_job(file: str, name: str | None) -> Iterator[Finding]:
     for source in sources:
         yield _attempt(f"reading {source}", partial(probes.read_source, source))
     yield (written := _attempt(f"writing {dest}", partial(probes.write_destination, dest)))
-    if not written.problem:
+    if isinstance(job, Procedure):
+        yield from (_attempt(subject, check) for subject, check in job.checks.items())
+    elif not written.problem:
         yield _attempt("earlier results", partial(check_destination, job, dest))
     yield from _on_cluster(job.stages, list(_probes_of(job, JOBS[name])))
 
@@ -87,7 +89,7 @@ def _job_of(file: str) -> str:
     return max(JOBS, key=lambda name: len(keys & config_model_of(name).model_fields.keys()))
 
 
-def _probes_of(job: Job, tools: Sequence[Tool]) -> Iterator[tuple[str, str, Probe]]:
+def _probes_of(job: Job | Procedure, tools: Sequence[Tool]) -> Iterator[tuple[str, str, Probe]]:
     """Each with its subject, and the stage on whose node it runs."""
     first, names = job.stages[0].name, [stage.name for stage in job.stages]
     for tool in tools:
@@ -100,11 +102,14 @@ def _probes_of(job: Job, tools: Sequence[Tool]) -> Iterator[tuple[str, str, Prob
             yield f"GPUs of the {role}", stage, partial(probes.use_gpus, engine.gpus_each)
         if role in _CODERS:
             yield f"browser of the {role}", stage, probes.use_browser
+    if isinstance(job, Procedure):
+        yield from ((tool, first, _TOOLS[tool]) for tool in job.tools)
+        yield from ((f"model {model}", first, partial(probes.find_file, model, "config.json")) for model in job.models)
     for each in job.stages:
         yield f"stage `{each.name}`", each.name, each.check
 
 
-def _engines_of(config: JobConfig) -> dict[str, EngineConfig]:
+def _engines_of(config: RunConfig) -> dict[str, EngineConfig]:
     return {role: value for role, value in config if isinstance(value, EngineConfig)}
 
 

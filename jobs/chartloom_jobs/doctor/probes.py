@@ -93,9 +93,9 @@ def reach_model(config: EngineConfig) -> None:
     """Asks an endpoint for one token. Of a model to be loaded, it fetches only the description."""
     check_engine(config)
     if config.kind != "openai":
-        _find_file(config.model, "config.json")
+        find_file(config.model, "config.json")
         if config.lora:
-            _find_file(config.lora, "adapter_config.json")
+            find_file(config.lora, "adapter_config.json")
         return
     with open_engine(config.model_copy(update={"retries": 0, "timeout_seconds": _ENDPOINT_SECONDS})) as engine:
         (reply,) = engine.generate([Request.of("Say yes.", max_tokens=1)])
@@ -103,7 +103,7 @@ def reach_model(config: EngineConfig) -> None:
         raise SetupError(f"{config}: {reply.reason}")
 
 
-def _find_file(model: str, name: str) -> None:
+def find_file(model: str, name: str) -> None:
     if "://" in model or model.startswith(("/", ".", "~")) or Path(model).is_dir():
         if not (locate(model if "://" in model else Path(model).expanduser()) / name).entry():
             raise SetupError(f"{model}: there is no {name} here")

@@ -33,10 +33,15 @@ OneOrMore = Annotated[
 ]
 
 
-class JobConfig(BaseModel):
+class RunConfig(BaseModel):
+    """Of any job, with or without a list of inputs."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
     out: str = Field(min_length=1, description="The folder or s3:// prefix to write.")
+
+
+class JobConfig(RunConfig):
     workers: int | None = Field(None, ge=1, description="How many inputs to work on at once. Default: one per CPU.")
     prune: bool = Field(False, description="Remove the rows of inputs that no longer exist.")
     retry_failed: bool = Field(False, description="Work again on the inputs that failed, wholly or in part.")
@@ -53,10 +58,15 @@ def load_config(model: type[Config], file: str | None, /, **flags: object) -> Co
         is_engine = isinstance(value, str) and isinstance(values.get(name), dict) and f"{name}.engine" in _keys(model)
         if value is not None:  # an engine's flag names the model, and leaves the file's other settings for it
             values[name] = values[name] | {"engine": value} if is_engine else value
+    return checked(model, values, file)
+
+
+def checked(model: type[Config], values: Mapping[str, Any], origin: str | None) -> Config:
+    """`origin` names where the values came from."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        problems = (_explain(problem, model, file) for problem in error.errors())
+        problems = (_explain(problem, model, origin) for problem in error.errors())
         raise SetupError("\n".join(problems)) from None
 
 
@@ -89,6 +99,8 @@ def _explain(problem: ErrorDetails, model: type[BaseModel], file: str | None) ->
     key = ".".join(map(str, problem["loc"]))
     if problem["type"] == "missing":
         return f"`{key}` is missing; give it on the command line or in the --config file"
+    if not key:  # the values do not go together
+        return problem["msg"].removeprefix("Value error, ")
     if problem["type"] not in ("extra_forbidden", "unexpected_keyword_argument"):
         return f"`{key}`: {problem['msg'].removeprefix('Value error, ')} (got {problem['input']!r})"
     # By the last name alone, so that a key at the wrong level is found too.

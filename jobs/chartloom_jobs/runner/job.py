@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from chartloom.storage import Location
-from chartloom_jobs.runner.config import JobConfig
+from chartloom_jobs.runner.config import JobConfig, RunConfig
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 Status = Literal["done", "partial", "skipped", "failed"]
+Tool = Literal["reader", "browser", "sandbox"]
 Counts = dict[str, dict[str, int]]
 
 
@@ -72,7 +73,7 @@ class Stage:
     """
 
     name: str
-    start: Callable[[], Worker]
+    start: Callable[[], Worker] = lambda: lambda tasks: ()  # a Procedure starts its own workers
     workers: int | None = None  # by default, the job's
     cpus: float = 1
     gpus: float = 0
@@ -114,3 +115,16 @@ class Job:
     mirrors: bool = False
     # Reads the tables, and names the inputs that need more work though they have not changed.
     unfinished: Callable[[Location], set[str]] | None = None
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """A job that is no pipeline over items, and carries itself out. Its stages only say what the cluster must hold."""
+
+    name: str
+    config: RunConfig
+    stages: Sequence[Stage]
+    carry_out: Callable[[], str]  # gives the summary
+    checks: Mapping[str, Callable[[], object]] = field(default_factory=dict)  # for `doctor`, by subject
+    models: Sequence[str] = ()  # that its first stage loads
+    tools: Sequence[Tool] = ()  # that it needs for this config

@@ -44,7 +44,7 @@ class Meter:
         if terminal.isatty():
             self._bar.start()
 
-    def update(self, statuses: Mapping[str, int], in_pieces: float, total: int, is_final: bool) -> None:
+    def update(self, statuses: Mapping[str, int], in_pieces: float, total: int, is_final: bool, note: str = "") -> None:
         """`in_pieces` adds up the finished shares of split items, so that one long document shows progress too."""
         done, now = sum(statuses.values()), time.monotonic()
         if self._first is None and done + in_pieces:
@@ -58,11 +58,14 @@ class Meter:
             facts.append(f"{rate:,.{1 if rate >= 1 else 3}f}/s")
         if rate and is_final:
             facts.append(f"{timedelta(seconds=round((total - done - in_pieces) / rate))} left")
+        self.show(", ".join(filter(None, [*facts, note])), done + in_pieces, total)
+
+    def show(self, text: str, done: float = 0, total: int | None = None) -> None:
         if self._terminal.isatty():
-            self._bar.update(self._task, description=", ".join(facts), completed=done + in_pieces, total=total)
-        elif now - self._printed > _LINE_SECONDS:
+            self._bar.update(self._task, description=text, completed=done, total=total)
+        elif (now := time.monotonic()) - self._printed > _LINE_SECONDS:
             self._printed = now
-            print(", ".join(facts), file=self._terminal, flush=True)
+            print(text, file=self._terminal, flush=True)
 
     def close(self) -> None:
         if self._terminal.isatty():

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.metadata import version
 from itertools import chain, islice
@@ -17,16 +16,15 @@ from chartloom.errors import SetupError
 from chartloom.storage import Location, locate
 from chartloom.storage.lease import Lease
 from chartloom.storage.ledger import Ledger, Record
-from chartloom.storage.provenance import FORMAT, Attempt, RunInfo, load_run_info
+from chartloom.storage.provenance import FORMAT, RunInfo
 from chartloom.storage.run_folder import is_run_file
 from chartloom_jobs.runner.budget import Budget
+from chartloom_jobs.runner.destination import attempts_after, earlier_run, refuse_changes
 from chartloom_jobs.runner.execution import execute
 from chartloom_jobs.runner.job import Item, Job
 from chartloom_jobs.runner.planning import Plan
 from chartloom_jobs.runner.progress import notify
 from chartloom_jobs.runner.writer import Writer
-
-_KEPT_ATTEMPTS = 100
 
 
 def run(job: Job) -> RunInfo:
@@ -44,30 +42,13 @@ def run(job: Job) -> RunInfo:
 
 def check_destination(job: Job, dest: Location) -> RunInfo | None:
     """What was there before, if this job may go on from it."""
-    if dest.entry():
-        raise SetupError(f"{dest}: this is a file; --out takes a folder")
-    before = load_run_info(dest)
-    if before is None:
-        tables = (entry.location for table in job.schemas for entry in (dest / table).walk())
-        parts = (part for part in tables if part.name.endswith(".parquet") and not is_run_file(part.name))
-        if foreign := next(chain((dest / name for name in job.extras if (dest / name).entry()), parts), None):
-            raise SetupError(f"{foreign}: this is in the way, and no run.json says that it is ours; change --out")
-    elif before.job != job.name:
-        raise SetupError(f"{dest}: this holds the output of `{before.job}`; change --out")
-    elif before.counts.get("inputs") == {}:  # it stopped with no result, perhaps on a misspelt model
+    tables = (entry.location for table in job.schemas for entry in (dest / table).walk())
+    parts = (part for part in tables if part.name.endswith(".parquet") and not is_run_file(part.name))
+    before = earlier_run(dest, job.name, chain((dest / name for name in job.extras if (dest / name).entry()), parts))
+    if before and before.counts.get("inputs") == {}:  # it stopped with no result, perhaps on a misspelt model
         before.settings = dict(job.settings)
-    elif not job.config.redo:
-        # A setting that only one side knows came or went with a release, and is no choice of the user's.
-        changes = [
-            f"{name} was {before.settings[name]} and is now {value}"
-            for name, value in job.settings.items()
-            if before.settings.get(name, value) != value
-        ]
-        if changes:
-            raise SetupError(
-                f"{dest}: its results were made with other settings ({'; '.join(changes)}); "
-                "pass --redo to replace them, or change --out"
-            )
+    elif before and not job.config.redo:
+        refuse_changes(dest, before, job.settings)
     return before
 
 
@@ -76,7 +57,8 @@ class _Run:
         self._job, self._dest, self._lease, self._before = job, dest, lease, before
         self._started = time.monotonic()
         self._code = version("chartloom")
-        self._attempt = Attempt(started=datetime.now(UTC).isoformat(timespec="seconds"), code_version=self._code)
+        attempts = attempts_after(before)
+        self._attempt = attempts[-1]
         self._info = RunInfo(
             format_version=FORMAT,
             job=job.name,
@@ -85,7 +67,7 @@ class _Run:
             config=job.config.model_dump(mode="json"),
             settings=before.settings if before and not job.config.redo else dict(job.settings),
             models=(before.models if before and not job.config.redo else {}) | dict(job.models),
-            attempts=[*(before.attempts[1 - _KEPT_ATTEMPTS :] if before else ()), self._attempt],
+            attempts=attempts,
         )
         self._settings = sha256(json.dumps(self._info.settings, sort_keys=True).encode()).hexdigest()[:16]
         self._info.save(dest)

@@ -18,6 +18,9 @@ class StoppedError(ChartloomError):
         super().__init__("stopped; what was finished is saved, and the same command goes on from there")
         self.exit_status = 128 + signal_number
 
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return StoppedError, (self.exit_status - 128,)
+
 
 @contextmanager
 def stop_requests() -> Iterator[Callable[[], None]]:
@@ -40,3 +43,11 @@ def stop_requests() -> Iterator[Callable[[], None]]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+def is_stopping(check_stop: Callable[[], None]) -> bool:
+    try:
+        check_stop()
+    except StoppedError:
+        return True
+    return False
