@@ -22,6 +22,7 @@ from chartloom.reading.marks.ribbons import with_ribbons_as_lines
 from chartloom.reading.marks.slices import find_pies
 from chartloom.reading.odd_pies import find_odd_pies
 from chartloom.reading.pies import read_pie
+from chartloom.reading.radars import find_radars
 from chartloom.reading.reading import Reading
 from chartloom.scene import Box, Scene, Shape, Text
 
@@ -66,10 +67,15 @@ def decode(scene: Scene) -> list[Reading]:
             elsewhere = {text for other in founded if other.box in rivals for text in other.texts} - set(plot.texts)
             accept(read_plot(scene, plot, near, own, taken | elsewhere | _headings(scene, rivals)), plot)
 
-    for heat_map in find_heat_maps(scene, em):
-        accept(heat_map)
+    radars = list(find_radars(scene, candidates, em))
+    for reading in (*find_heat_maps(scene, em), *(radar for radar in radars if radar.chart)):
+        accept(reading)
     for pie in pies:
-        accept(read_pie(scene, pie, _near(legends, pie.box), taken))
+        if not any(_overlaps(pie.box, reading.plot) for reading in readings):
+            accept(read_pie(scene, pie, _near(legends, pie.box), taken))
+    for radar in radars:  # the rings and seams of a pie can pass for a web
+        if not any(_overlaps(radar.plot, reading.plot) for reading in readings):
+            accept(radar)
     for plot in plots:
         consider(plot)
     for plot in find_bare_plots(scene, taken):
