@@ -15,12 +15,16 @@ from chartloom_jobs.cli.corpus import corpus
 from chartloom_jobs.cli.digitize import digitize
 from chartloom_jobs.cli.distill import distill
 from chartloom_jobs.cli.doctor import doctor
+from chartloom_jobs.cli.evaluate import compare, evaluate
 from chartloom_jobs.cli.export import export
 from chartloom_jobs.cli.filter import filter
 from chartloom_jobs.cli.harvest import harvest
+from chartloom_jobs.cli.models import models
 from chartloom_jobs.cli.read import read
 from chartloom_jobs.cli.render import render
+from chartloom_jobs.cli.summarize import summarize
 from chartloom_jobs.cli.synthesize import synthesize
+from chartloom_jobs.cli.train import train
 
 app = typer.Typer(
     add_completion=False,
@@ -29,10 +33,14 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich would take most of the time that --help has
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (digitize, read, export, render, filter, chart2code, distill, ask, harvest, align, doctor):
+for command in (
+    *(digitize, read, export, render, filter, chart2code, distill, ask, summarize, harvest, align),
+    *(train, evaluate, compare, doctor),
+):
     app.command()(command)
 app.add_typer(synthesize, name="synthesize")
 app.add_typer(corpus, name="corpus")
+app.add_typer(models, name="models")
 
 
 def _show_version(is_asked: bool) -> None:
