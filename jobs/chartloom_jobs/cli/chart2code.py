@@ -1,7 +1,8 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
+from chartloom_jobs.cli.one_file import is_one_file, warn
 from chartloom_jobs.cli.options import ConfigFile, MaxTokensTotal, Out, Prune, Redo, RetryFailed, Workers
 from chartloom_jobs.cli.running import run_job
 
@@ -13,7 +14,12 @@ def chart2code(
     ] = None,
     out: Out = None,
     coder: Annotated[
-        str | None, Option(metavar="ENGINE", help="vllm:MODEL, transformers:MODEL or openai:MODEL.")
+        str | None,
+        Option("--coder", "--model", metavar="ENGINE", help="vllm:MODEL, transformers:MODEL or openai:MODEL."),
+    ] = None,
+    language: Annotated[
+        Literal["echarts", "python", "r", "latex"] | None,
+        Option(case_sensitive=False, help="What to write. [default: echarts]"),
     ] = None,
     retries: Annotated[
         int | None, Option(metavar="N", help="Further tries, each shown the error. [default: 0]")
@@ -25,7 +31,14 @@ def chart2code(
     retry_failed: RetryFailed = None,
     redo: Redo = None,
 ) -> None:
-    """Have a model write each picture's ECharts code, and check it against the picture."""
+    """Have a model write each picture's code, and check it against the picture. Without --out, print one's."""
     flags = {"out": out, "workers": workers, "prune": prune, "retry_failed": retry_failed, "redo": redo}
-    own = {"coder": coder, "retries": retries, "max_tokens_total": max_tokens_total}
-    run_job("chart2code", config, source=source or None, **flags, **own)
+    own = {"source": source or None, "coder": coder, "language": language, "retries": retries}
+    if not is_one_file(config, source, max_tokens_total=max_tokens_total, **flags):
+        return run_job("chart2code", config, max_tokens_total=max_tokens_total, **flags, **own)
+
+    from chartloom.digitizing.formats import printable
+    from chartloom_jobs.chart2code import CodeConfig, code_of_file
+    from chartloom_jobs.runner.config import load_config
+
+    echo(printable(code_of_file(load_config(CodeConfig, config, **own), warn).rstrip()).encode())

@@ -10,8 +10,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from chartloom.chart2code import Coder, Subject, Transcript, validate
-from chartloom.engines import Engine
+from chartloom.chart2code import Coder, Subject, Validation, validate
+from chartloom.chart2code.scripts import Checked
+from chartloom.engines import Engine, Reply
 from chartloom.errors import InputError
 from chartloom.reading.reading import Reading
 from chartloom.rendering import Renderer
@@ -66,24 +67,25 @@ class WriteCode:
 
     def __call__(self, tasks: Sequence[Task]) -> list[Outcome]:
         transcripts = self._coder.transcribe([Subject(task.value.row.image, task.value.readings) for task in tasks])
-        return [_written(task, transcript) for task, transcript in zip(tasks, transcripts, strict=True)]
+        return [
+            written_outcome(task, transcript.validation.code, transcript.validation, transcript.replies)
+            for task, transcript in zip(tasks, transcripts, strict=True)
+        ]
 
 
-def _written(task: Task, transcript: Transcript) -> Outcome:
-    result, calls = transcript.validation, len(transcript.replies)
+def written_outcome(task: Task, code: str, result: Validation | Checked, replies: Sequence[Reply]) -> Outcome:
     cells = {
-        "code": storable(result.code) or None,
+        "code": storable(code) or None,
         "stage": result.failed,
         "reason": storable(result.reason),
         "verdict": result.verdict.answer,
         "confidence": result.verdict.confidence,
-        "attempts": calls,
-        "prompt_tokens": transcript.prompt_tokens,
-        "completion_tokens": transcript.completion_tokens,
+        "attempts": len(replies),
+        "prompt_tokens": sum(reply.prompt_tokens for reply in replies),
+        "completion_tokens": sum(reply.completion_tokens for reply in replies),
     }
-    written = _outcome(task, task.value.row, *(("code", "done") if result.passed else ("rejected", "failed")), cells)
-    tokens = transcript.prompt_tokens + transcript.completion_tokens
-    return replace(written, digest=task.value.digest, calls=calls, tokens=tokens)
+    written = _outcome(task, task.value.row, *(("rejected", "failed") if result.failed else ("code", "done")), cells)
+    return replace(written, digest=task.value.digest, calls=len(replies), tokens=sum(reply.tokens for reply in replies))
 
 
 def _outcome(task: Task, row: Row, table: str, status: Status, cells: dict[str, Any]) -> Outcome:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from string import Template
 from typing import Literal
@@ -11,6 +11,7 @@ from typing import Literal
 from chartloom.chart2code.coder import RETRY_TEMPERATURE, WORTH_ANOTHER_TRY, prompt
 from chartloom.code.extraction import extract_code
 from chartloom.engines import Engine, Message, Reply, Request
+from chartloom.reading.verify import Verdict
 from chartloom.sandbox import LANGUAGES, Language
 
 # CharLuMA's processor routes a prompt by the first of these names that it holds.
@@ -48,9 +49,7 @@ class Checked:
 
     failed: Literal["model", "run", "blank", "verify"] | None = None
     reason: str = ""  # why it failed, or else why it could not be judged
-    verdict: str = "cannot judge"
-    confidence: float = 0.0
-    picture: bytes = b""  # what it drew
+    verdict: Verdict = field(default=Verdict("cannot judge", 0.0))
 
 
 @dataclass(frozen=True)

@@ -78,18 +78,22 @@ def judge(options: Sequence[Option], readings: Sequence[Reading]) -> tuple[Chart
         charts = [from_echarts(option) for option in options]
     except OptionError as error:
         return None, Verdict("cannot judge", 0.0, str(error))
+    return charts[0], judge_charts(charts, readings)
+
+
+def judge_charts(charts: Sequence[Chart], readings: Sequence[Reading]) -> Verdict:
     if not readings:
-        return charts[0], verify(charts[0], None)
+        return verify(charts[0], None)
     left, verdicts = list(readings), []
     for chart in charts:
         if not left:
-            return charts[0], Verdict("cannot judge", 0.0, "the code has more charts than were found in the picture")
+            return Verdict("cannot judge", 0.0, "the code has more charts than were found in the picture")
         verdict, index = max(((verify(chart, one), i) for i, one in enumerate(left)), key=lambda pair: _rank(pair[0]))
         verdicts.append(verdict)
         del left[index]
     if left:
         verdicts.append(Verdict("cannot judge", 0.0, f"the picture has {len(readings)} charts, and the code fewer"))
-    return charts[0], min(verdicts, key=_rank)
+    return min(verdicts, key=_rank)
 
 
 def _rank(verdict: Verdict) -> tuple[int, float]:

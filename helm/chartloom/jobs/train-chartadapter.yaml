@@ -1,0 +1,15 @@
+# One pod of eight A100s.
+command: [train]
+config:
+  recipe: chartadapter
+  data: s3://${CHARTLOOM_BUCKET}/summary-corpus
+  out: s3://${CHARTLOOM_BUCKET}/trained/chartadapter
+  workers: 8
+  gpus: 1
+image:
+  target: cuda  # Ray Train imports torch on the head too
+workers:
+  cpu:
+    replicas: 0
+  gpu:
+    replicas: 1
