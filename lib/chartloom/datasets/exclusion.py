@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,13 +14,12 @@ from numpy.typing import NDArray
 from chartloom.datasets.layouts import Listing
 from chartloom.datasets.likeness import NEAR, THUMBNAIL_SIDE, shows_the_same, thumbnail
 from chartloom.datasets.loading import NoQuestionsError, questions_of
-from chartloom.datasets.pictures import digest_of, in_parallel, pixels_of
+from chartloom.datasets.pictures import PICTURE_NAME, digest_of, in_parallel, pixels_of
 from chartloom.datasets.question import Image, Question, read_image
 from chartloom.documents.pictures import Pixels
 from chartloom.errors import InputError, SetupError
 from chartloom.storage.listing import list_files
 
-_PICTURE = re.compile(r"[^.].*\.(png|jpe?g|webp|gif|bmp|tiff?)", re.IGNORECASE)
 _CANDIDATES = 8  # a copy's thumbnail is nearer than that of a chart that differs from it, bar a few ties
 
 
@@ -89,7 +87,7 @@ def _pictures_in(source: str) -> Iterator[tuple[str, Image]]:
                     seen.add(key)
                     yield f"{question.image_name or 'a picture'} of {question.source}", image
     for entry in () if seen else list_files([source]):
-        if _PICTURE.fullmatch(entry.location.name):
+        if PICTURE_NAME.fullmatch(entry.location.name):
             yield str(entry.location), (entry.location,)
 
 

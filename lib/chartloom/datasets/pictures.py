@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,6 +19,7 @@ from chartloom.documents.pictures import Picture, Pixels
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
+PICTURE_NAME = re.compile(r"[^.].*\.(png|jpe?g|webp|gif|bmp|tiff?)", re.IGNORECASE)
 LIMITS = Limits(pixels=40_000_000)  # several pictures are open at once
 _THREADS = 8  # they wait for the store, or decode outside the interpreter's lock
 

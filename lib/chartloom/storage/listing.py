@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from hashlib import sha256
 
 from chartloom.errors import SetupError
 from chartloom.storage.location import Entry, Location
@@ -12,6 +13,12 @@ from chartloom.storage.paths import locate
 from chartloom.storage.run_folder import is_run_file
 
 _WILDCARD = re.compile(r"[*?[]")
+
+
+def files_version(places: Iterable[Location]) -> str:
+    """Changes whenever one of these files, or a file in one of these folders, may have."""
+    entries = (entry for place in places for entry in filter(None, (place.entry(), *place.walk())))
+    return sha256(ascii(sorted((str(entry.location), entry.version) for entry in entries)).encode()).hexdigest()[:16]
 
 
 def list_files(sources: Sequence[str], dest: Location | None = None) -> Iterator[Entry]:
