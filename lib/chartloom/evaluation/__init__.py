@@ -1,0 +1,1 @@
+"""Benchmarks as cases, a model's attempts at them, and the figures and comparisons that follow."""
