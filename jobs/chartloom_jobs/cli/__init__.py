@@ -25,7 +25,6 @@ from chartloom_jobs.cli.render import render
 from chartloom_jobs.cli.summarize import summarize
 from chartloom_jobs.cli.synthesize import synthesize
 from chartloom_jobs.cli.train import train
-from chartloom_jobs.cli.train import train
 
 app = typer.Typer(
     add_completion=False,
