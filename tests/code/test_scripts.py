@@ -31,7 +31,7 @@ def text_in(pdf):
 def test_each_shape_runs_and_is_read_back_with_its_values(name, language):
     meant, style = CHARTS[name]
     pdf = drawn(to_script(meant, language, style), language)
-    assert name in UNREAD or misdrawn(pdf, meant, names_shown=True) == ""
+    assert name in UNREAD or misdrawn(pdf, meant, style) == ""
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
@@ -46,15 +47,16 @@ class ScriptsConfig(JobConfig):
         return self.repair.settings("repair") | own if self.repair else {"repair": "none"}
 
 
-def script_stages(make: Make, config: ScriptsConfig) -> list[Stage]:
-    repairer, attempts = config.repair, config.attempts
+def script_stages(make: Make, config: ScriptsConfig, stand_in: Make | None = None) -> list[Stage]:
+    """`stand_in` makes another quadruplet in place of one that the model could not repair."""
+    repairer, start = config.repair, partial(RepairScripts, attempts=config.attempts, stand_in=stand_in)
     check = partial(check_sandbox, *LANGUAGES)
     stages = [Stage("scripts", partial(CheckScripts, make, repairer is not None), check=check)]
-    return stages + ([engine_stage("repair", repairer, partial(RepairScripts, attempts=attempts))] if repairer else [])
+    return stages + ([engine_stage("repair", repairer, start, check)] if repairer else [])
 
 
-def sample_item(sampler: Sampler, tries: int, item: Item) -> Quadruplet:
-    return sampled_quadruplet(sampler, item.value, tries)
+def sample_item(sampler: Sampler, attempts: range, item: Item) -> Quadruplet:
+    return sampled_quadruplet(sampler, item.value, attempts)
 
 
 def align_file(item: Item) -> Quadruplet:
@@ -87,13 +89,17 @@ class CheckScripts:
 
 
 class RepairScripts:
-    def __init__(self, engine: Engine, attempts: int) -> None:
-        self._engine, self._attempts = engine, attempts
+    def __init__(self, engine: Engine, attempts: int, stand_in: Make | None) -> None:
+        self._engine, self._attempts, self._stand_in = engine, attempts, stand_in
         self._child, self._lock = Isolated(_SECONDS, _MEMORY_GB), Lock()
 
     def __call__(self, tasks: Sequence[Task]) -> Iterator[Outcome]:
         for task in tasks:
             made, calls, tokens = repair(task.value, self._engine, self._attempts, self._check)
+            if made.fault and self._stand_in:
+                with self._lock, suppress(InputError):
+                    other = self._child.call(self._stand_in, task.item)
+                    made = replace(other, checks=made.checks + other.checks)
             yield replace(_outcome(task, made), calls=calls, tokens=tokens)
 
     def _check(self, made: Quadruplet, language: Language, script: str) -> Quadruplet:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 Color = tuple[int, int, int]
 Marker = Literal["none", "circle", "ring", "square", "diamond", "triangle"]
-Dash = Literal["solid", "dashed", "dotted"]
+Dash = Literal["solid", "dashed", "dotted", "dashdot"]
+Legend = Literal["none", "top", "bottom", "right", "upper left", "upper right", "lower left", "lower right"]
 Feature = Literal[
     "ascending",  # a funnel that widens downwards
     "dashes",  # each line has its own dash and marker
@@ -31,6 +32,17 @@ Feature = Literal[
 ]
 
 
+PIXELS_PER_INCH = 100  # where a chart is drawn on paper
+_CYCLED_MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "diamond")
+
+
+@dataclass(frozen=True, slots=True)
+class SeriesStyle:
+    marker: Marker = "none"  # a scatter without one gets circles
+    dash: Dash = "solid"
+    step: bool = False  # each value holds until the next
+
+
 @dataclass(frozen=True, slots=True)
 class Style:
     width: int = 800
@@ -50,7 +62,7 @@ class Style:
     muted_ink: Color = (80, 80, 80)
     grid_color: Color = (220, 220, 220)
     palette: tuple[Color, ...] = ()  # for marks that are coloured point by point
-    legend: Literal["none", "top", "bottom", "right"] = "none"
+    legend: Legend = "none"
     grid: Literal["none", "value", "both", "dashed"] = "value"
     framed: bool = False  # the axes have lines and ticks
     boxed: bool = False  # a line runs all round the plot
@@ -66,10 +78,35 @@ class Style:
     features: frozenset[Feature] = frozenset()
     accent: int = 0
     span: tuple[str, str, str] = ("", "", "")  # its first category, its last and its name
+    series: tuple[SeriesStyle, ...] = ()  # in the chart's order, where `marker` and `features` cannot say it
+
+    def look_of(self, index: int) -> SeriesStyle:
+        if index < len(self.series):
+            return self.series[index]
+        if "dashes" in self.features:
+            return SeriesStyle(_CYCLED_MARKERS[index % 4], get_args(Dash)[index % 4], "step" in self.features)
+        return SeriesStyle(self.marker, step="step" in self.features)
 
     def width_of(self, text: str) -> float:
         """An estimate, at the ordinary font size."""
         return len(text) * self.letter_width * self.font_size
+
+    @property
+    def inches(self) -> tuple[float, float]:
+        return self.width / PIXELS_PER_INCH, self.height / PIXELS_PER_INCH
+
+    @property
+    def font_points(self) -> float:
+        return _points(self.font_size)
+
+    @property
+    def line_points(self) -> float:
+        return _points(self.line_width)
+
+
+def _points(pixels: float) -> float:
+    """To the nearest half."""
+    return round(2 * 72 * pixels / PIXELS_PER_INCH) / 2
 
 
 ZOOMING = ("line", "scatter", "bubble", "box")  # the kinds whose value axis may leave out zero,

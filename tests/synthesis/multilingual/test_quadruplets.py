@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from chartloom.code.scripts import Style, to_script
+from chartloom.code.scripts import PLAIN, to_script
 from chartloom.engines import Engine, Reply
 from chartloom.errors import InputError
 from chartloom.sandbox import LANGUAGES
@@ -51,7 +51,7 @@ def test_the_subtype_and_values_are_recognised_from_the_objects(name, language, 
     monkeypatch.setattr(Quadruplet, "complete", lambda self: None)
     meant, style = CHARTS[name]
     made = aligned.aligned_quadruplet(to_script(meant, language, style), language)
-    assert (made.labels["subtype"], difference(meant, made.chart, names_shown=True)) == (name, "")
+    assert (made.labels["subtype"], difference(meant, made.chart, PLAIN)) == (name, "")
 
 
 @pytest.mark.parametrize(
@@ -79,8 +79,8 @@ def test_what_cannot_be_aligned_says_why(body, cause):
 )
 def test_a_wrong_value_name_or_category_is_a_difference(wrong):
     meant = chart(series("a", values=(3, 5, 2)), series("b", values=(1, 2, 3)))
-    assert difference(meant, meant, names_shown=True) == ""
-    assert difference(meant, chart(*wrong), names_shown=True)
+    assert difference(meant, meant, PLAIN) == ""
+    assert difference(meant, chart(*wrong), PLAIN)
 
 
 class Scripted(Engine):
@@ -100,7 +100,7 @@ class Scripted(Engine):
 def test_a_repair_counts_only_once_it_has_been_read_back():
     meant = CHARTS["grouped column"][0]
     right = to_script(meant, "r")
-    made = Quadruplet(meant, Style(), {"subtype": "grouped column"}, "r")
+    made = Quadruplet(meant, PLAIN, {"subtype": "grouped column"}, "r")
     made.record("r", "no_such_function()", sandbox("r").run("no_such_function()"), "emitter")
     made.complete()
     made, *_ = repair(made, engine := Scripted(right.replace("3400", "3100")), attempts=1)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from chartloom.chart import Chart
+from chartloom.chart.style import Style
 from chartloom.code.scripts import for_ggplot2, for_matplotlib, for_pgfplots
 from chartloom.code.scripts.plan import Plan, plan_of
-from chartloom.code.scripts.style import SeriesStyle, Style
 
-__all__ = ["SeriesStyle", "Style", "to_script", "to_scripts"]
+__all__ = ["PLAIN", "to_script", "to_scripts"]
 
+PLAIN = Style(width=700, height=450, font_size=14, legend="right")
 _WRITERS: dict[str, Callable[[Plan], str]] = {
     "python": for_matplotlib.write,
     "r": for_ggplot2.write,
@@ -19,8 +20,8 @@ _WRITERS: dict[str, Callable[[Plan], str]] = {
 
 
 def to_script(chart: Chart, language: str, style: Style | None = None) -> str:
-    """`language` is python, r or latex."""
-    return _WRITERS[language](plan_of(chart, style or Style()))
+    """`language` is python, r or latex. Of the style, a script keeps what all three can say."""
+    return _WRITERS[language](plan_of(chart, style or PLAIN))
 
 
 def to_scripts(charts: Sequence[tuple[Chart | None, bool]], language: str) -> str:
@@ -31,7 +32,7 @@ def to_scripts(charts: Sequence[tuple[Chart | None, bool]], language: str) -> st
         if chart is None:
             pending += f"{comment} Chart {number} could not be read.\n"
             continue
-        plans.append(plan := plan_of(chart, Style()))
+        plans.append(plan := plan_of(chart, PLAIN))
         code = for_pgfplots.picture(plan) if language == "latex" else _WRITERS[language](plan)
         if len(charts) > 1 and language != "latex":
             code = f'"chart-{number}.pdf"'.join(code.rsplit('"chart.pdf"', 1))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
-from chartloom.code.scripts.style import Dash, Font, Legend, Marker
+from chartloom.chart.style import Dash, Legend, Marker
 
 
 class Names(NamedTuple):
@@ -27,10 +27,10 @@ DASHES: dict[Dash, Names] = {
     "dotted": Names(":", "dotted", "dotted"),
     "dashdot": Names("-.", "dotdash", "dashdotted"),
 }
-FONTS: dict[Font, Names] = {
-    "sans": Names("sans-serif", "sans", r"\sffamily"),
+FONTS: dict[str, Names] = {
+    "sans-serif": Names("sans-serif", "sans", r"\sffamily"),
     "serif": Names("serif", "serif", r"\rmfamily"),
-    "mono": Names("monospace", "mono", r"\ttfamily"),
+    "monospace": Names("monospace", "mono", r"\ttfamily"),
 }
 # For ggplot2, a side or else a corner's place in the panel. For TikZ, the legend's anchor.
 LEGENDS: dict[Legend, Names] = {

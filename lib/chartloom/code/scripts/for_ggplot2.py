@@ -27,7 +27,7 @@ class _Layer:
 
 def write(plan: Plan) -> str:
     data, parts = {"plot": _plot, "pie": _pie, "radar": _radar, "candles": _candles}[plan.form](plan)
-    width, height = plan.style.size
+    width, height = plan.style.inches
     save = f'ggsave("chart.pdf", p, width = {width:g}, height = {height:g}, device = cairo_pdf)'
     return "library(ggplot2)\n\n{}\n\np <- {}\n\n{}\n".format("\n".join(data), " +\n".join(parts).lstrip(), save)
 
@@ -191,7 +191,7 @@ def _geoms(plan: Plan, layer: _Layer) -> Lines:
     elif first.mark == "line":
         dashes = {column.look.dash for column in plan.columns if column.mark == "line"}
         dash = f'linetype = "{DASHES[first.look.dash].r}"' * (len(dashes) == 1 and first.look.dash != "solid")
-        width = f"linewidth = {plan.style.line_width / _LINE_POINTS:.2g}"
+        width = f"linewidth = {plan.style.line_points / _LINE_POINTS:.2g}"
         places = plan.positions or first.positions or ()
         name = "geom_step" if first.look.step else "geom_line" if list(places) == sorted(places) else "geom_path"
         yield geom(name, [y, mapped_paint, "linetype = series" * (len(dashes) > 1)], fixed_paint, dash, width)
@@ -206,10 +206,10 @@ def _geoms(plan: Plan, layer: _Layer) -> Lines:
         reach = f"ymin = {height(f'{middle} - {below}')}, ymax = {height(f'{middle} + {above}')}"
         cap = 0.2 if plan.categories else (plan.x.high - plan.x.low) / 60 * (365 if plan.x.kind == "date" else 1)
         yield geom("geom_errorbar", [reach], f"width = {cap * (plan.x.kind != 'log'):.2g}", "linewidth = 0.4", dodge)
-    if plan.style.labels and first.mark != "area":
+    if plan.style.value_labels and first.mark != "area":
         form = f'format = "f", digits = {plan.label_decimals(first)}, big.mark = ","'
         text = f"label = formatC({total}, {form})"
-        size = f"size = {0.83 * plan.style.font_size / _TEXT_POINTS:.2g}"
+        size = f"size = {0.83 * plan.style.font_points / _TEXT_POINTS:.2g}"
         if first.mark == "bar" and first.stacked:
             position = "position = position_stack(vjust = 0.5, reverse = TRUE)"
             yield geom("geom_text", [y, text], size, position, f'colour = "{plan.stack_label_color}"')
@@ -289,16 +289,17 @@ def _axes(plan: Plan) -> Lines:
     yield _labs(plan, f"x = {_title(plan.x.title)}", f"y = {_title(plan.y.title)}")
     style = plan.style
     is_boxed = style.boxed or plan.y2
-    blank = {"none": "", "values": ".major.y" if plan.horizontal else ".major.x", "both": ".minor"}[style.grid]
+    blank = {"none": "", "value": ".major.y" if plan.horizontal else ".major.x", "both": ".minor"}[style.grid]
     yield from _theme(
         plan,
         "bw",
         f'panel.background = element_rect(fill = "{hex_color(style.panel)}")' if style.panel else "",
         f"panel.grid{blank} = element_blank()",
-        "panel.grid.minor = element_blank()" * (style.grid == "values"),
+        "panel.grid.minor = element_blank()" * (style.grid == "value"),
         f'panel.grid.major = element_line(colour = "{plan.grid_color}")' * (style.grid != "none"),
         "panel.border = element_blank(), axis.line = element_line(linewidth = 0.4)" * (not is_boxed),
         'axis.text = element_text(size = rel(1), colour = "black")',
+        "axis.title.x = element_text(margin = margin(t = 8))" * bool((plan.y if plan.horizontal else plan.x).title),
         "axis.text.x = element_text(angle = 45, hjust = 1)" * plan.x.slanted,
     )
 
@@ -309,7 +310,7 @@ def _labs(plan: Plan, *titles: str) -> str:
 
 def _theme(plan: Plan, name: str, *settings: str) -> Lines:
     style = plan.style
-    yield _call(f"theme_{name}", f"base_size = {style.font_size:g}", f'base_family = "{FONTS[style.font].r}"')
+    yield _call(f"theme_{name}", f"base_size = {style.font_points:g}", f'base_family = "{FONTS[style.generic_font].r}"')
     place = LEGENDS[style.legend if plan.has_legend and plan.form in ("plot", "radar") else "none"].r
     legend = [f'legend.position = "{place}"']
     if "," in place:
@@ -333,7 +334,7 @@ def _pie(plan: Plan) -> tuple[list[str], list[str]]:
         data += [f"{name}$share <- {name}$value / sum({name}$value)"]
         ring = f"aes(x = {(inner + outer) / 2:.4g}, fill = category)", f"data = {name}", f"width = {outer - inner:.3g}"
         parts.append(_call("geom_col", *ring, 'colour = "white"', "position = position_stack(reverse = TRUE)"))
-    label = 'sprintf("%s (%.1f%%)", category, 100 * share)' if plan.style.labels else "category"
+    label = 'sprintf("%s (%.1f%%)", category, 100 * share)' if plan.style.value_labels else "category"
     return data, [
         *parts,
         _call(
@@ -341,7 +342,7 @@ def _pie(plan: Plan) -> tuple[list[str], list[str]]:
             f"aes(x = 1.1, label = {label}",
             "hjust = ifelse(cumsum(share) - share / 2 < 0.5, 0, 1))",
             f"data = {names[-1]}",
-            f"size = {plan.style.font_size / _TEXT_POINTS:.2g}",
+            f"size = {plan.style.font_points / _TEXT_POINTS:.2g}",
             "position = position_stack(vjust = 0.5, reverse = TRUE)",
         ),
         _manual("fill", map(quoted, plan.point_colors)),
@@ -354,7 +355,7 @@ def _pie(plan: Plan) -> tuple[list[str], list[str]]:
 
 def _radar(plan: Plan) -> tuple[list[str], list[str]]:
     """In plain coordinates, since polar ones would bend the lines."""
-    scale, size = plan.radial, f"size = {plan.style.font_size / _TEXT_POINTS:.2g}"
+    scale, size = plan.radial, f"size = {plan.style.font_points / _TEXT_POINTS:.2g}"
     mapped = _is_mapped(plan)
     fields = ["  angle = spokes$angle", *[_series_field(plan, plan.columns)] * mapped]
     data = [

@@ -21,7 +21,7 @@ def write(plan: Plan) -> str:
     style = plan.style
     body = "\n".join({"plot": _plot, "pie": _pie, "radar": _radar, "candles": _candles}[plan.form](plan))
     title = _call("ax.set_title", quoted(plan.title), *_title_options(plan)) + "\n" if plan.title else ""
-    settings = [f'"font.family": "{FONTS[style.font].python}"', f'"font.size": {style.font_size:g}']
+    settings = [f'"font.family": "{FONTS[style.generic_font].python}"', f'"font.size": {style.font_points:g}']
     if "$" in body + title:
         settings.append('"text.parse_math": False')
     imports = "import matplotlib.pyplot as plt\n" + "import numpy as np\n" * ("np." in body)
@@ -35,7 +35,7 @@ def _title_options(plan: Plan) -> Lines:
         yield 'loc="left"'
     if plan.has_legend and plan.style.legend == "top" and plan.form in ("plot", "radar"):
         rows = -(-len(plan.columns) // plan.legend_columns)
-        yield f"pad={plan.style.font_size * (1.5 * rows + 1.5 + 2 * (plan.form == 'radar')):g}"
+        yield f"pad={plan.style.font_points * (1.5 * rows + 1.5 + 2 * (plan.form == 'radar')):g}"
 
 
 def _call(function: str, *arguments: str) -> str:
@@ -52,7 +52,7 @@ def _strings(name: str, texts: Sequence[str]) -> str:
 
 
 def _figure(plan: Plan, *options: str) -> str:
-    width, height = plan.style.size
+    width, height = plan.style.inches
     return "\n" + _call("fig, ax = plt.subplots", f"figsize=({width:g}, {height:g})", 'layout="constrained"', *options)
 
 
@@ -150,9 +150,9 @@ def _marks(plan: Plan, column: Column, name: str) -> Lines:
     if column.mark == "bar":
         kind, start = ("barh", "left") if plan.horizontal else ("bar", "bottom")
         edge = 'edgecolor="white", linewidth=0.5' * plan.bars_touch
-        function = "bars = " * plan.style.labels + f"{ax}.{kind}"
+        function = "bars = " * plan.style.value_labels + f"{ax}.{kind}"
         yield _call(function, x, name, number(plan.bar_width), f"{start}=base" * column.stacked, *identity, edge)
-        if plan.style.labels:
+        if plan.style.value_labels:
             place = f'label_type="center", color="{plan.stack_label_color}"' if column.stacked else "padding=3"
             yield _call(f"{ax}.bar_label", "bars", f'fmt="{form}"', place, 'fontsize="small"')
     elif column.mark == "area":
@@ -164,14 +164,14 @@ def _marks(plan: Plan, column: Column, name: str) -> Lines:
     else:
         dash = f'linestyle="{DASHES[look.dash].python}"' * (look.dash != "solid")
         step = f'drawstyle="steps-{"pre" if plan.horizontal else "post"}"' * look.step
-        width = f"linewidth={plan.style.line_width:g}" * (plan.style.line_width != 1.5)
+        width = f"linewidth={plan.style.line_points:g}" * (plan.style.line_points != 1.5)
         yield _call(
             f"{ax}.plot", pair, *identity, f"{marker}, markersize=5" * (look.marker != "none"), dash, step, width
         )
     if column.errors:
         error = f"{'x' if plan.horizontal else 'y'}err={name}_error"
         yield _call(f"{ax}.errorbar", pair, error, 'fmt="none"', 'ecolor="black"', "elinewidth=0.8", "capsize=3")
-    if plan.style.labels and column.mark in ("line", "scatter"):
+    if plan.style.value_labels and column.mark in ("line", "scatter"):
         yield f"for point in zip({pair}):"
         text = f'f"{{point[{int(not plan.horizontal)}]{form[1:]}"'
         yield _call(
@@ -200,7 +200,7 @@ def _axes(plan: Plan) -> Lines:
     if style.panel:
         yield f'ax.set_facecolor("{hex_color(style.panel)}")'
     if style.grid != "none":
-        yield _call("ax.grid", f'axis="{along}"' * (style.grid == "values"), f'color="{plan.grid_color}"')
+        yield _call("ax.grid", f'axis="{along}"' * (style.grid == "value"), f'color="{plan.grid_color}"')
         yield "ax.set_axisbelow(True)"
     if not style.boxed and not plan.y2:
         yield 'ax.spines[["top", "right"]].set_visible(False)'
@@ -255,12 +255,14 @@ def _pie(plan: Plan) -> Lines:
     yield _strings("categories", plan.categories)
     yield from (_numbers(name, tuple(v or 0 for v in c.values)) for name, c in zip(names, plan.columns, strict=True))
     yield _strings("colors", plan.point_colors)
-    if plan.style.labels:
+    if plan.style.value_labels:
         label = f'f"{{name}} ({{value / sum({names[-1]}):.1%}})"'
         yield f"labels = [{label} for name, value in zip(categories, {names[-1]})]"
     yield _figure(plan)
     for name, (inner, outer) in zip(names, plan.rings, strict=True):
-        labels = f"labels={'labels' if plan.style.labels else 'categories'}" if outer == 1 else f"radius={outer:g}"
+        labels = (
+            f"labels={'labels' if plan.style.value_labels else 'categories'}" if outer == 1 else f"radius={outer:g}"
+        )
         width = f'"width": {outer - inner:.3g}, ' * (inner > 0)
         wedges = f'wedgeprops={{{width}"edgecolor": "white"}}'
         yield _call("ax.pie", name, labels, "colors=colors", "startangle=90", "counterclock=False", wedges)

@@ -36,7 +36,7 @@ def picture(plan: Plan) -> str:
     style = plan.style
     body = "\n".join({"plot": _plot, "pie": _pie, "radar": _radar, "candles": _candles}[plan.form](plan))
     colors = [rf"\definecolor{{{name}}}{{HTML}}{{{code[1:].upper()}}}" for name, code in _colors(plan).items()]
-    font = f"{FONTS[style.font].latex}{_size(style.font_size)}"
+    font = f"{FONTS[style.generic_font].latex}{_size(style.font_points)}"
     return "\n".join([rf"\begin{{tikzpicture}}[font={font}]", *colors, body, r"\end{tikzpicture}"])
 
 
@@ -112,7 +112,7 @@ def _stacking(plan: Plan, stack: str, columns: Sequence[Column]) -> Lines:
 
 def _frame(plan: Plan) -> str:
     """The plot's own size, which leaves about as much room for the text round it as the other languages do."""
-    style, em = plan.style, plan.style.font_size / 72
+    style, em = plan.style, plan.style.font_points / 72
     down, across = (plan.x, plan.y) if plan.horizontal else (plan.y, plan.x)
     beside = 3.5 + _LETTER * max(len(label) for _, label in down.ticks) + 5 * bool(plan.y2)
     below = 3 + 1.5 * bool(across.title) + 2 * bool(plan.title)
@@ -120,7 +120,7 @@ def _frame(plan: Plan) -> str:
     if plan.has_legend and style.legend == "right":
         beside += 4 + _LETTER * max(len(column.name) for column in plan.columns)
     below += 2 * (plan.has_legend and style.legend in ("top", "bottom"))
-    width, height = (max(side - room * em, side / 2) for side, room in zip(style.size, (beside, below), strict=True))
+    width, height = (max(side - room * em, side / 2) for side, room in zip(style.inches, (beside, below), strict=True))
     return f"width={width:.1f}in, height={height:.1f}in, scale only axis"
 
 
@@ -137,7 +137,7 @@ def _first_axis(plan: Plan) -> Lines:
     if style.panel:
         yield "axis background/.style={fill=panel}"
     if style.grid != "none":
-        which = f"{along}majorgrids" if style.grid == "values" else "grid=major"
+        which = f"{along}majorgrids" if style.grid == "value" else "grid=major"
         yield f"{which}, grid style={{{'white' if style.panel else 'black!13'}}}"
     yield from _legend(plan)
 
@@ -160,7 +160,7 @@ def _title(plan: Plan) -> Lines:
     rows = -(-len(plan.columns) // plan.legend_columns) * (plan.has_legend and style.legend == "top")
     lift = 1.4 * rows + 3 * (plan.horizontal and bool(plan.y2)) + 1.5 * (plan.form == "radar")
     options = [
-        f"font={FONTS[style.font].latex}{_size(1.2 * style.font_size)}",
+        f"font={FONTS[style.generic_font].latex}{_size(1.2 * style.font_points)}",
         "at={(0,1)}, anchor=south west" * style.title_left,
         f"align={'left' if style.title_left else 'center'}" * ("\n" in plan.title),
         f"yshift={lift:g}em" * bool(lift),
@@ -226,7 +226,7 @@ def _look(plan: Plan, column: Column, color: str = "") -> Lines:
     if plan.opacity(column) < 1:
         yield f"fill opacity={plan.opacity(column):g}" + ", draw opacity=0" * bool(column.sizes)
     if column.mark == "line":
-        yield f"line width={plan.style.line_width:g}pt"
+        yield f"line width={plan.style.line_points:g}pt"
         yield from [DASHES[look.dash].latex] * (look.dash != "solid")
         yield from ["line legend"] * any(other.mark == "bar" and other.stacked for other in plan.columns)
     if column.mark == "scatter":
@@ -279,10 +279,10 @@ def _closing(plan: Plan, column: Column) -> str:
 
 
 def _labels(plan: Plan, column: Column) -> Lines:
-    if not plan.style.labels or column.mark == "area" or column.sizes:
+    if not plan.style.value_labels or column.mark == "area" or column.sizes:
         return
     is_inside = column.stacked and column.mark == "bar"
-    font = f"font={FONTS[plan.style.font].latex}{_size(0.83 * plan.style.font_size)}"
+    font = f"font={FONTS[plan.style.generic_font].latex}{_size(0.83 * plan.style.font_points)}"
     color = plan.stack_label_color if is_inside else "black"
     yield "nodes near coords" + f", point meta=raw{'x' if plan.horizontal else 'y'}" * (not column.stacked or is_inside)
     if plan.horizontal and column.mark == "bar" and not is_inside:
@@ -308,7 +308,7 @@ def _coordinates(plan: Plan, column: Column, indices: Iterable[int]) -> Lines:
 def _pie(plan: Plan) -> Lines:
     """In plain TikZ, with fpeval for the sums, since TeX's own numbers end at 16,383."""
     style = plan.style
-    radius = 0.33 * min(style.size)
+    radius = 0.33 * min(style.inches)
     yield rf"\def\radius{{{radius:.2f}in}}"
     for column, (inner, outer) in zip(plan.columns, plan.rings, strict=True):
         values = [number(value or 0) for value in column.values]
@@ -325,20 +325,20 @@ def _pie(plan: Plan) -> Lines:
         yield f"    -- {inside} -- cycle;"
         if outer == 1:
             share = r" (\pgfmathprintnumber[fixed, precision=1, zerofill, assume math mode]{\share}\%)"
-            yield from [r"  \edef\share{\fpeval{round(100 * \amount / \total, 1)}}"] * style.labels
+            yield from [r"  \edef\share{\fpeval{round(100 * \amount / \total, 1)}}"] * style.value_labels
             yield r"  \pgfmathsetmacro\middle{(\start + \stop) / 2}"
             yield r"  \pgfmathsetmacro\side{\middle > -90 ? 180 : 0}"
-            yield rf"  \node[anchor=\side] at (\middle:1.1*\radius) {{\name{{}}{share * style.labels}}};"
+            yield rf"  \node[anchor=\side] at (\middle:1.1*\radius) {{\name{{}}{share * style.value_labels}}};"
         yield r"  \xdef\start{\stop}"
         yield "}"
     if plan.title:
-        font = f"font={FONTS[style.font].latex}{_size(1.2 * style.font_size)}"
+        font = f"font={FONTS[style.generic_font].latex}{_size(1.2 * style.font_points)}"
         yield rf"\node[above, align=center, {font}] at (0,1.25*\radius) {_text(plan.title)};"
 
 
 def _radar(plan: Plan) -> Lines:
     angles = [f"{360 * place / len(plan.categories):.5g}" for place in plan.positions]
-    side = f"{0.7 * min(plan.style.size):.1f}in"
+    side = f"{0.7 * min(plan.style.inches):.1f}in"
     yield _begin(
         "polaraxis",
         [

@@ -12,10 +12,10 @@ from chartloom.chart import Axis, Chart, Point, Series
 from chartloom.chart.bubble import largest_size, size_of
 from chartloom.chart.dates import date_at
 from chartloom.chart.slots import Slot, category_slots, slots_of, stack_bases
+from chartloom.chart.style import SeriesStyle, Style
 from chartloom.code.drawing.canvas import PALETTE
 from chartloom.code.scripts.scales import Scale, category_scale, number_scale, with_zeros_level
 from chartloom.code.scripts.spelling import decimals_of, distinct, hex_color, shown
-from chartloom.code.scripts.style import SeriesStyle, Style
 
 Drawn = Literal["area", "bar", "line", "scatter"]
 Numbers = tuple[float | None, ...]
@@ -82,7 +82,7 @@ class Plan:
         if self.style.legend not in ("top", "bottom"):
             return 1
         widest = 0.6 * max(len(column.name) for column in self.columns) + 4
-        return max(1, min(len(self.columns), int(0.85 * self.style.size[0] * 72 / self.style.font_size / widest)))
+        return max(1, min(len(self.columns), int(0.85 * self.style.inches[0] * 72 / self.style.font_points / widest)))
 
     def opacity(self, column: Column) -> float:
         overlaps = column.mark == "area" and not column.stacked
@@ -119,7 +119,8 @@ class Plan:
 
 def plan_of(chart: Chart, style: Style) -> Plan:
     kept = [index for index, series in enumerate(chart.series) if series.points]
-    looks = [style.series[index] if index < len(style.series) else SeriesStyle() for index in kept]
+    looks = [style.look_of(index) for index in kept]
+    style = replace(style, grid="value") if style.grid == "dashed" else style
     chart = replace(chart, series=tuple(chart.series[index] for index in kept))
     form = _form(chart)
     chart = replace(chart, horizontal=chart.horizontal and form == "plot")
@@ -137,11 +138,11 @@ def plan_of(chart: Chart, style: Style) -> Plan:
     y2 = _value_scale(chart, columns, style, secondary=True) if any(c.secondary for c in columns) else None
     if y2 and any(column.secondary and (column.mark in ("bar", "area") or column.stacked) for column in columns):
         y, y2 = with_zeros_level(y, y2)
-    is_colorful = form == "pie" or (style.point_colors and [column.mark for column in columns] == ["bar"])
-    colors = islice(cycle(style.point_colors or PALETTE), len(categories) if is_colorful else 0)
+    is_colorful = form == "pie" or (style.palette and [column.mark for column in columns] == ["bar"])
+    colors = islice(cycle(style.palette or PALETTE), len(categories) if is_colorful else 0)
     return Plan(
         form,
-        textwrap.fill(shown(chart.title), max(int(style.size[0] * 72 / (0.8 * style.font_size)), 10)),
+        textwrap.fill(shown(chart.title), max(int(style.inches[0] * 72 / (0.8 * style.font_points)), 10)),
         style,
         columns,
         categories,
@@ -217,7 +218,7 @@ def _columns(chart: Chart, looks: Sequence[SeriesStyle], slots: Sequence[Slot]) 
         mark = _mark(series)
         stacked = series.stacked and mark != "scatter" and sum(_same_stack(series, s) for s in chart.series) > 1
         errors = tuple(_error(point) for point in points)
-        marker = "none" if mark in ("bar", "area") else look.marker
+        marker = "none" if mark in ("bar", "area") else "circle" if look.marker == "ring" else look.marker
         if marker == "none" and (mark == "scatter" or (mark == "line" and len(own) == 1)):
             marker = "circle"
         columns.append(
@@ -290,7 +291,7 @@ def _value_scale(chart: Chart, columns: Sequence[Column], style: Style, *, secon
     if not is_log and not is_held and (chart.kind == "radar" or any(c.mark in ("bar", "area") for c in own)):
         reach.append(0)
     is_percent = all(column.stacked for column in own) and abs(max(reach) - 100) < 1e-6
-    roomy = any(column.sizes for column in own) or (style.labels and not all(column.stacked for column in own))
+    roomy = any(column.sizes for column in own) or (style.value_labels and not all(column.stacked for column in own))
     return number_scale(axis, [float(f"{end:.12g}") for end in reach], 0 if is_percent else 0.1 if roomy else 0.02)
 
 
@@ -299,7 +300,7 @@ def _position_scale(
 ) -> Scale:
     marks = {column.mark for column in columns}
     if categories:
-        ems = _PLOT_SHARE * style.size[chart.horizontal] * 72 / style.font_size
+        ems = _PLOT_SHARE * style.inches[chart.horizontal] * 72 / style.font_points
         inset = 0 if marks == {"area"} and len(categories) > 1 else 0.6
         return category_scale(chart.x_axis, categories, ems, down=chart.horizontal, inset=inset)
     places = [point.x_value or 0 for series in chart.series for point in series.points]

@@ -19,8 +19,7 @@ _SYMBOLS: dict[Marker, str] = {
     "diamond": "diamond",
     "triangle": "triangle",
 }
-_CYCLED_SYMBOLS = ("circle", "rect", "triangle", "diamond")
-_CYCLED_DASHES = ("solid", "dashed", "dotted", [10, 4, 2, 4])
+_DASH_DOT = [10, 4, 2, 4]
 _GAIN, _LOSS = (38, 150, 104), (208, 62, 58)
 
 
@@ -88,12 +87,12 @@ def _dress_bars(option: Option, series: Series, chart: Chart, style: Style, inde
 
 
 def _dress_curve(option: Option, series: Series, chart: Chart, style: Style, index: int) -> None:
-    color = series.color or style.ink
-    marker = "none" if series.mark == "area" else style.marker
+    color, look = series.color or style.ink, style.look_of(index)
+    marker = "none" if series.mark == "area" else look.marker
     option["symbol"] = _SYMBOLS[marker]
     pen: Option = {"width": style.line_width} if style.line_width != 2 else {}
-    if "dashes" in style.features:
-        option["symbol"], pen["type"] = _CYCLED_SYMBOLS[index % 4], _CYCLED_DASHES[index % 4]
+    if "dashes" in style.features or look.dash != "solid":
+        pen["type"] = _DASH_DOT if look.dash == "dashdot" else look.dash
     if option["symbol"] != "none":
         option["symbolSize"] = style.marker_size
         if style.label_every > 1:
@@ -106,7 +105,7 @@ def _dress_curve(option: Option, series: Series, chart: Chart, style: Style, ind
         option["areaStyle"] = {"color": {"type": "linear", "x": 0, "y": 0, "x2": 0, "y2": 1, "colorStops": stops}}
     option |= {"lineStyle": pen} if pen else {}
     option |= {"smooth": True} if "smooth" in style.features else {}
-    option |= {"step": "end"} if "step" in style.features else {}
+    option |= {"step": "end"} if look.step else {}
     if style.value_labels:  # ECharts prints a value only beside a symbol
         option |= {"symbol": _SYMBOLS["circle" if marker == "none" else marker], "showAllSymbol": True}
         option["label"] = _label(chart, style, "top", style.ink)

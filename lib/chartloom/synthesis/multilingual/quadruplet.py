@@ -12,8 +12,9 @@ from importlib.resources import files
 import pyarrow as pa
 
 from chartloom.chart import Chart
+from chartloom.chart.style import Style
 from chartloom.code.extraction import extract_code
-from chartloom.code.scripts import Style, to_script
+from chartloom.code.scripts import to_script
 from chartloom.engines import Engine, Request
 from chartloom.sandbox import LANGUAGES, Language, Run, Sandbox
 from chartloom.synthesis.dataset import TEXT, Row, image_cell, picture_schema
@@ -64,7 +65,7 @@ class Quadruplet:
                 self.record(language, script, sandbox_for(language).run(script), "emitter")
 
     def record(self, language: Language, script: str, run: Run, author: str) -> None:
-        fault = run.failure or misdrawn(run.pdf, self.chart, names_shown=self.style.legend != "none")
+        fault = run.failure or misdrawn(run.pdf, self.chart, self.style)
         self.scripts[language], self.faults[language] = script, fault
         verdict = {
             "executed": not run.failure,

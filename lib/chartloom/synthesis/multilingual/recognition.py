@@ -10,7 +10,8 @@ from math import isclose
 from chartloom.chart import Axis, Chart, Mark, Point, Series
 from chartloom.chart.numbers import format_number
 from chartloom.chart.slots import stack_bases
-from chartloom.code.scripts import SeriesStyle, Style
+from chartloom.chart.style import PIXELS_PER_INCH, SeriesStyle, Style
+from chartloom.code.scripts import PLAIN
 from chartloom.code.scripts.attributes import DASHES, FONTS, LEGENDS, MARKERS, look_named
 from chartloom.errors import InputError
 from chartloom.scene import Color
@@ -27,14 +28,16 @@ def recognise(figure: DrawnFigure, language: str) -> tuple[Chart, Style]:
         several = f"it draws {figure.figures} figures" * (figure.figures > 1)
         raise InputError(figure.problem or several or "it draws no bars, lines, areas, points or pie")
     objects.sort(key=_height_in_stack)
-    width, height = (round(min(max(side, _INCHES[0]), _INCHES[1]), 1) for side in figure.size)
-    style = Style(
-        size=(width, height),
-        font=look_named(figure.font, language, FONTS, "sans"),
+    width, height = (round(PIXELS_PER_INCH * round(min(max(side, _INCHES[0]), _INCHES[1]), 1)) for side in figure.size)
+    style = replace(
+        PLAIN,
+        width=width,
+        height=height,
+        generic_font=look_named(figure.font, language, FONTS, "sans-serif"),
         legend="none" if figure.legend is None else look_named(figure.legend, language, LEGENDS, "right"),
-        grid="values" if figure.grid else "none",
+        grid="value" if figure.grid else "none",
         boxed=language != "r",
-        labels=figure.texts >= sum(len(each.rows) for each in objects),
+        value_labels=figure.texts >= sum(len(each.rows) for each in objects),
         series=tuple(
             SeriesStyle(
                 look_named(each.marker, language, MARKERS, "circle") if each.marker else "none",
@@ -43,11 +46,11 @@ def recognise(figure: DrawnFigure, language: str) -> tuple[Chart, Style]:
             )
             for each in objects
         ),
-        point_colors=tuple(map(_color, objects[0].colors)) if len(set(objects[0].colors)) > 1 else (),
+        palette=tuple(map(_color, objects[0].colors)) if len(set(objects[0].colors)) > 1 else (),
     )
     if objects[0].kind == "wedges":
         has_shares = figure.texts > 0 or any(map(_SHARE.search, objects[0].labels))
-        return _pie(figure, objects), replace(style, labels=has_shares)
+        return _pie(figure, objects), replace(style, value_labels=has_shares)
     return _plot(figure, objects), style
 
 

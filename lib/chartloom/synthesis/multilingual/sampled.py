@@ -6,10 +6,9 @@ from dataclasses import replace
 from random import Random
 
 from chartloom.chart import Axis, Chart, Point
-from chartloom.chart.style import is_dark
+from chartloom.chart.style import Style, is_dark
 from chartloom.code.axis_names import axis_name
-from chartloom.code.scripts import SeriesStyle, Style
-from chartloom.code.scripts.attributes import DASHES, FONTS, MARKERS, look_named
+from chartloom.code.scripts.attributes import MARKERS
 from chartloom.sandbox import LANGUAGES
 from chartloom.synthesis.multilingual.quadruplet import Quadruplet
 from chartloom.synthesis.sampler import Sample, Sampler
@@ -22,23 +21,28 @@ SUBTYPES = (
     *("line with error bars", "area", "stacked area", "percent area", "pie", "doughnut", "scatter"),
     *("grouped scatter", "dot plot", "column and line", "dual-axis lines", "stack and total", "histogram"),
 )
-_PIXELS_PER_INCH = 110
+ATTEMPTS = range(40)  # charts for one row; nearly always the first passes
 _MILLION = 10**6
 
 
-def sampled_quadruplet(sampler: Sampler, index: int, tries: int) -> Quadruplet:
+def sampled_quadruplet(sampler: Sampler, index: int, attempts: range = ATTEMPTS) -> Quadruplet:
     """A chart that fails gives way to another of its subtype. The checks of all that were tried are kept."""
     checks = []
-    for attempt in range(tries):
-        sample = sampler.sample(index, attempt)
-        rng = Random(f"scripts {sampler.seed} {index} {attempt}")
-        labels = {name: getattr(sample, name) for name in ("subtype", "category", "domain", "topic")}
-        quadruplet = Quadruplet(_as_shown(sample.chart), _style(sample, rng), labels, rng.choice(LANGUAGES))
+    for attempt in attempts:
+        quadruplet = unchecked_quadruplet(sampler, index, attempt)
         quadruplet.complete()
         checks += quadruplet.checks
         if not quadruplet.fault:
             break
     return replace(quadruplet, checks=checks)
+
+
+def unchecked_quadruplet(sampler: Sampler, index: int, attempt: int = 0) -> Quadruplet:
+    """The chart and its style, before any script is written."""
+    sample = sampler.sample(index, attempt)
+    rng = Random(f"scripts {sampler.seed} {index} {attempt}")
+    labels = {name: getattr(sample, name) for name in ("subtype", "category", "domain", "topic")}
+    return Quadruplet(_as_shown(sample.chart), _style(sample, rng), labels, rng.choice(LANGUAGES))
 
 
 def _as_shown(chart: Chart) -> Chart:
@@ -74,27 +78,17 @@ def _in_large_units(chart: Chart, side: str) -> Chart:
 
 
 def _style(sample: Sample, rng: Random) -> Style:
+    """The sampler's look, less what would not show well on white paper."""
     chart, look = sample.chart, sample.style
-    markers, dashes = list(MARKERS)[1:], list(DASHES)
-    plain = SeriesStyle("none" if look.marker == "none" else rng.choice(markers), step="step" in look.features)
-    series = tuple(
-        SeriesStyle(markers[place % 4], dashes[place % 4]) if "dashes" in look.features else plain
-        for place in range(len(chart.series))
-    )
     # Values are printed only where they cannot collide.
     has_room = chart.kind == "bar" and sum(len(each.points) for each in chart.series) <= 12
     is_plain = not any(each.stacked or each.points[0].y_low is not None for each in chart.series)
-    return Style(
-        size=(round(look.width / _PIXELS_PER_INCH, 1), round(look.height / _PIXELS_PER_INCH, 1)),
-        font=look_named(look.generic_font, "python", FONTS, "sans"),
-        font_size=rng.choice((9, 10)),
-        line_width=rng.choice((1, 1.5, 2)),
+    return replace(
+        look,
         legend="none" if len(chart.series) == 1 else "top" if look.legend == "none" else look.legend,
-        grid="none" if look.grid == "none" else "both" if look.grid == "both" else "values",
-        boxed=look.boxed,
         panel=look.panel if look.panel and not is_dark(look.panel) else None,
         title_left=look.title_left and chart.kind != "pie",
-        labels=chart.kind == "pie" or (look.value_labels and has_room and is_plain),
-        series=series,
-        point_colors=look.palette if chart.kind == "pie" else (),
+        value_labels=chart.kind == "pie" or (look.value_labels and has_room and is_plain),
+        marker="none" if look.marker == "none" else rng.choice(list(MARKERS)[1:]),
+        palette=look.palette if chart.kind == "pie" else (),
     )
