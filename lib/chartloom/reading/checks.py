@@ -15,12 +15,14 @@ from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.ruler import Ruler, tick_value
 from chartloom.reading.looks import MATCH, SAME, Look
 from chartloom.reading.marks.inventory import Marks
+from chartloom.reading.marks.markers import Spotted
 from chartloom.reading.marks.traces import Trace
 from chartloom.reading.reading import Reading
 from chartloom.reading.values import Printed
 from chartloom.scene import Box, Line, Scene, Shape, Text
 
 _SURE_TEXT = 0.95
+_RUNS_ON = 0.2  # of an axis: more than any margin
 _COARSEST = 0.01  # of the largest value: the error beyond which measuring is not good enough
 
 
@@ -70,6 +72,7 @@ def all_doubts(
         *_legend_doubts(traces, unmatched, marks.guides, has_legend),
         *_label_doubts(conflicts, traces),
         *_mark_doubts(traces, marks, plot, pixel),
+        *(_sunken_doubts(traces, plot, marks.value_dim, pixel) if pixel else ()),
         *_leftover_doubts(marks.unexplained, plot),
     ]
 
@@ -177,7 +180,8 @@ def _mark_doubts(traces: Sequence[Trace], marks: Marks, plot: Plot, pixel: float
         for trace in layers
     ):
         yield Doubt(REAL, "the areas are see-through, so they may overlap: they were read as stacked")
-    if pixel and (dots := [datum.box for trace in traces if trace.mark == "scatter" for datum in trace.data]):
+    dots = [datum.box for trace in traces if trace.mark == "scatter" for datum in trace.data]
+    if pixel and dots and not any(isinstance(shape, Spotted) for shape in marks.shapes):
         yield from _marker_doubts(dots, len(marks.unexplained), pixel)
     if hidden := [datum.x or "" for datum in data if datum.guessed and not datum.printed]:
         yield Doubt(REAL, f"a line is hidden at {quoted(hidden)}, so its value there is interpolated")
@@ -205,6 +209,20 @@ def _marker_doubts(dots: Sequence[Box], left_out: int, pixel: float) -> Iterator
         yield Doubt(REAL, "the markers are as thin as a hair, so fainter ones may be missing")
     if left_out > 0.15 * len(dots) + 1:
         yield Doubt(REAL, f"{left_out} small marks could not be told from specks, and are left out")
+
+
+def _sunken_doubts(traces: Sequence[Trace], plot: Plot, dim: int, pixel: float) -> Iterator[Doubt]:
+    """An axis that runs on where the data has sunk into it was probably drawn for values too small to see."""
+    floor, across = plot.box.bottom if dim else plot.box.left, 1 - dim
+    data = [datum for trace in traces if trace.mark in ("line", "histogram") for datum in trace.data]
+    if not data or not plot.along(across):
+        return
+    for pick, edge in ((min, plot.box.low(across)), (max, plot.box.high(across))):
+        outer = pick(data, key=lambda datum: datum.place)
+        sunken = abs(outer.end - floor) < max(5 * pixel, 0.03 * plot.box.size(dim))
+        if sunken and abs(outer.place - edge) > _RUNS_ON * plot.box.size(across) + outer.box.size(across) / 2:
+            yield Doubt(REAL, f"the data sinks into the axis at {quoted([outer.x or ''])}, and may go on unseen")
+            return
 
 
 def _leftover_doubts(shapes: Sequence[Shape], plot: Plot) -> Iterator[Doubt]:

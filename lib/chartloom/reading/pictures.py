@@ -10,7 +10,6 @@ from statistics import median
 
 import numpy as np
 
-from chartloom.reading.decode import decode
 from chartloom.reading.ocr import recognizer
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.ocr.texts import find_text
@@ -18,6 +17,7 @@ from chartloom.reading.ocr.words import Word
 from chartloom.reading.pixels.scans import prepare
 from chartloom.reading.pixels.tracing import trace
 from chartloom.reading.reading import Reading
+from chartloom.reading.second_look import decode_picture
 from chartloom.scene import Box
 from chartloom.scene.elements import bounds
 
@@ -36,8 +36,8 @@ def measure_picture(pixels: Image) -> list[Reading]:
         words = find_text(view.pixels)
     if not words:
         return []
-    scene = replace(trace(view.pixels, words), render=partial(_part_of, view.pixels))
-    return [moved(reading, view.to_source) for reading in decode(scene)]
+    scene = replace(trace(view.pixels, words, view.is_scan), render=partial(_part_of, view.pixels))
+    return [moved(reading, view.to_source) for reading in decode_picture(scene, view.pixels)]
 
 
 def _part_of(pixels: Image, box: Box, _scale: float) -> Image:

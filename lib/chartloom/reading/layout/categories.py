@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from math import cos, radians, sin
@@ -36,9 +37,19 @@ def find_labels(
     for side in (1, -1) if dim == 0 else (-1, 1):
         lines = _row(texts, box, em, side) if dim == 0 else _column(texts, box, em, side)
         if lines:
-            options.append(_labels(lines, texts, box, dim, side, places, period))
+            options.append(_without_ticks(_labels(lines, texts, box, dim, side, places, period)))
     usual = options[0] if options else []
     return max(options, key=len) if len(usual) < 2 and options else usual
+
+
+def _without_ticks(labels: list[Label]) -> list[Label]:
+    """OCR takes the tick mark after a label for a dash. Grades such as `AA-` keep theirs."""
+
+    def bare(label: Label) -> str:
+        found = re.fullmatch(r"(.*\S) [-–—−]|(.*[^\W\dA-Z])[-–—−]", label.text)
+        return found[1] or found[2] if found and label.parts[-1].confidence < 1 else label.text
+
+    return [label._replace(text=bare(label)) for label in labels]
 
 
 def _slanted(text: Text) -> bool:
@@ -246,7 +257,8 @@ def _wrapped(
         deepest = all(len(other) < len(block) for other in blocks if other is not block)
         if len(block) > 1 and deepest and abs(block[-1].box.mid(0) - box.mid(0)) < 0.6 * block[0].size:
             pitch = abs(block[-1].box.mid(1) - block[-2].box.mid(1)) / block[0].size
-            if pitch > 1.27 or block[-1].box.width > 1.1 * period or parse_number(block[0].content):
+            both_fit = block[-2].box.width + block[-1].box.width < 0.8 * period  # so nothing had to wrap
+            if pitch > 1.27 or block[-1].box.width > 1.1 * period or parse_number(block[0].content) or both_fit:
                 block.pop()
     return [Label(_joined(block[::side]), block[0].box.mid(0), tuple(block)) for block in blocks]
 

@@ -102,6 +102,11 @@ def _mended(row: list[Text], values: list[float | None]) -> Iterator[list[float 
         ]
         yield values
     negative = [i for i, value in enumerate(values) if value is not None and value < 0]
+    signs = [value < 0 for value in values if value]
+    if (
+        sum(a != b for a, b in pairwise(signs)) > 1 and sum(signs) <= len(signs) / 2
+    ):  # signs that come and go are tick marks beside the labels
+        yield [tick_value(replace(text, content=text.content.lstrip("-−–—.·"))) for text in row]
     if negative and len(negative) < len(values) - 1:
         for lost in (range(negative[-1] + 1), range(negative[0], len(values))):
             signed = [-abs(value) if value and i in lost else value for i, value in enumerate(values)]

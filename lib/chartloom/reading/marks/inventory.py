@@ -15,13 +15,14 @@ from chartloom.reading.marks.bars import Bars, find_bars
 from chartloom.reading.marks.boxes import find_boxes
 from chartloom.reading.marks.curves import find_areas, find_lines, put_markers_on_lines, scatter_traces
 from chartloom.reading.marks.furniture import Ink, sort_ink
-from chartloom.reading.marks.markers import Marker, find_markers
+from chartloom.reading.marks.markers import Marker, Spotted, find_markers
 from chartloom.reading.marks.remains import covered, is_astray, outlines_and_grid
 from chartloom.reading.marks.traces import Datum, Trace
 from chartloom.reading.marks.whiskers import attach_whiskers
 from chartloom.reading.naming import bar_traces, merge_alike, merged
 from chartloom.scene import Box, Line, Scene, Shape, Text
 
+_CLOUD = 12  # markers
 _BAND = 175  # the darkest channel of a translucent band
 
 
@@ -43,6 +44,9 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     if boxes := find_boxes(ink.data, em, pixel):
         return _box_plot(*boxes, ink, plot, pixel)
     bars = find_bars(ink.data, plot, pixel)
+    is_cloud = sum(isinstance(shape, Spotted) for shape in ink.data) > _CLOUD
+    if bars and is_cloud and sum(bar.datum.box.area for bar in bars.bars if not bar.floating) < 0.02 * plot.box.area:
+        bars = None  # thick ticks or dashes
     if bars and pixel:  # the axis line hides the foot of each bar
         axes = [s.box.mid(bars.value_dim) for s in ink.guides if s.box.size(bars.value_dim) < pixel]
         bars.baseline = min(
@@ -67,6 +71,8 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     used |= attach_whiskers(dots, rest(), em, dim, pixel)
     lines, strokes = find_lines(rest(), plot, dim, pixel)
     used |= strokes
+    if is_cloud:
+        lines = [line for line in lines if not _is_reference(line, plot, dim) and not _is_in_cloud(line, markers, plot)]
     markers = put_markers_on_lines(lines, _without_arrowheads(markers, dots, em), em, dim, pixel)
     guides = list(ink.guides)
     for line in [line for line in lines if pixel and _is_reference(line, plot, dim)]:
@@ -75,10 +81,7 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
         guides.append(Line(line.path, line.look.paint))
     areas, fills = find_areas(rest(), lines, plot, dim, pixel)
     used |= fills
-    for area in areas:  # markers along its top only repeat it
-        assert area.path is not None
-        away = distances_to_path(np.array([(marker.x, marker.y) for marker in markers]).reshape(-1, 2), area.path)
-        markers = [marker for marker, distance in zip(markers, away, strict=True) if distance > 0.6 * marker.box.height]
+    markers = _off_areas(markers, areas, dim, pixel)
     used |= attach_whiskers([datum for line in lines for datum in line.data], rest(), em, dim, pixel)
     scatters = merge_alike(scatter_traces(markers, dim), pixel)
     spreads = {(dot.place, dot.end): dot.spread for dot in dots if dot.spread}
@@ -116,6 +119,19 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     return Marks(dim, [*traces, *areas, *lines, *scatters], bars, ink.data, guides, unexplained)
 
 
+def _off_areas(markers: list[Marker], areas: Sequence[Trace], dim: int, pixel: float) -> list[Marker]:
+    """Markers along the top of an area only repeat it, but in a picture they show where its points are."""
+    for area in areas:
+        assert area.path is not None
+        away = distances_to_path(np.array([(marker.x, marker.y) for marker in markers]).reshape(-1, 2), area.path)
+        own = [marker for marker, distance in zip(markers, away, strict=True) if distance <= 0.6 * marker.box.height]
+        markers = [marker for marker in markers if marker not in own]
+        area.marked = [
+            marker.box.mid(1 - dim) for marker in own if min(marker.box.width, marker.box.height) > 4 * pixel
+        ]
+    return markers
+
+
 def _box_plot(dim: int, traces: list[Trace], used: set[Shape], ink: Ink, plot: Plot, pixel: float) -> Marks:
     markers = find_markers([shape for shape in ink.data if shape not in used], plot.em, pixel)
     used.update(shape for marker in markers for shape in marker.shapes)
@@ -146,6 +162,16 @@ def _is_reference(line: Trace, plot: Plot, dim: int) -> bool:
         or is_grey(line.look.paint.color)
         or float(np.ptp(line.path[:, 1 - dim])) > 0.96 * plot.box.size(1 - dim)
     )
+
+
+def _is_in_cloud(line: Trace, markers: Sequence[Marker], plot: Plot) -> bool:
+    """Markers that run together are traced as a short line too."""
+    assert line.path is not None
+    if np.ptp(line.path[:, 0]) > 0.6 * plot.box.width:
+        return False
+    index = BoxIndex([marker.box.grown(0.6 * max(marker.box.width, marker.box.height)) for marker in markers])
+    some = line.path[:: 1 + len(line.path) // 40].tolist()
+    return sum(bool(index.meeting(Box.at(x, y))) for x, y in some) > 0.75 * len(some)
 
 
 def _datum(marker: Marker, dim: int) -> Datum:

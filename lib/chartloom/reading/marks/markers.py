@@ -13,7 +13,9 @@ from chartloom.scene import Box, Line, Polygon, Rect, Shape
 _LARGEST = 2.6  # text heights; round bubbles may be larger
 _ROUND = 0.785  # the share of its box that a disc fills
 _ELONGATED = 2.2
+_EQUILATERAL = 0.866  # the height of such a triangle, to its side
 _PALE = 245
+_LARGEST_SPOT = 30  # pixels
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -25,7 +27,26 @@ class Marker:
     shapes: tuple[Shape, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class Spotted(Polygon):
+    """The box of a marker that the network found in a picture."""
+
+    form: tuple[float, ...] = ()
+
+
 def find_markers(shapes: Sequence[Shape], em: float, pixel: float) -> list[Marker]:
+    """Where the network has looked, only what it found is a marker, and bubbles too large for it."""
+    spotted = [shape for shape in shapes if isinstance(shape, Spotted)]
+    if not spotted:
+        return _shaped_markers(shapes, em, pixel)
+    large = [s for s in shapes if min(s.box.width, s.box.height) > _LARGEST_SPOT * pixel and not isinstance(s, Spotted)]
+    return [
+        *(Marker(*s.box.center, s.box, Look(s.paint, s.form, diluted=True), (s,)) for s in spotted),
+        *_shaped_markers(large, em, pixel),
+    ]
+
+
+def _shaped_markers(shapes: Sequence[Shape], em: float, pixel: float) -> list[Marker]:
     markers: dict[tuple[int, int], list[Marker]] = defaultdict(list)
     strokes: dict[tuple[int, int], list[Shape]] = defaultdict(list)
     outlines: dict[tuple[int, float, float, float], tuple[float, float, float]] = {}
@@ -80,8 +101,10 @@ def _marker(shape: Rect | Polygon, fullness: float, across: float, down: float, 
     if hollow and paint.fill:
         paint = type(paint)(None, paint.stroke, paint.width, paint.opacity)
     x, y = box.center
-    if isinstance(shape, Polygon) and len(shape.points) in (5, 10) and not pixel:
-        x, y = x + across * box.width, y + down * box.height  # stars and pentagons are centred on their mass
+    long, short = max(box.width, box.height), min(box.width, box.height)
+    corners = len(shape.points) if isinstance(shape, Polygon) and not pixel else 0
+    if corners in (5, 10) or (corners == 3 and abs(short / long - _EQUILATERAL) < 0.02):
+        x, y = x + across * long, y + down * long  # regular shapes are centred on their mass
     form = (round(2 * fullness, 1), round(3 * across, 1), round(3 * down, 1), 0.6 * hollow)
     return Marker(
         x, y, box, Look(paint, form, diluted=bool(pixel) and min(box.width, box.height) < 5 * pixel), (shape,)

@@ -57,7 +57,18 @@ def sample_on_ruler(traces: Sequence[Trace], ruler: Ruler, pixel: float) -> None
         if pitch is None:
             sample_bends(trace, dim, pixel)
         else:
-            choose_points(trace, _grid(trace, ruler, pitch, pixel).tolist(), dim, pixel)
+            choose_points(trace, _marked(_grid(trace, ruler, pitch, pixel), traced, dim, pixel), dim, pixel)
+
+
+def _marked(grid: np.ndarray, traces: Sequence[Trace], dim: int, pixel: float) -> list[float]:
+    """The places that areas mark, where straight lines between them are all that is drawn. Layers share them."""
+    marks = np.array([place for trace in traces for place in trace.marked])
+    kept = np.abs(grid[:, None] - marks).min(axis=1, initial=np.inf) <= _CLOSEST_POINTS * pixel
+    if kept.sum() >= 3:
+        kept[[0, -1]] = True
+        if all(_straying(trace, grid[kept], dim) <= _ON_PATH * pixel for trace in traces):
+            grid = grid[kept]
+    return [float(place) for place in grid]
 
 
 def extend_hidden_ends(traces: Sequence[Trace], pixel: float) -> None:

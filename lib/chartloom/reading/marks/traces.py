@@ -53,4 +53,5 @@ class Trace:
     traced: bool = False  # followed through pixels, so that its data points are still to be chosen
     gridded: bool = False  # traced, and sampled at even steps of x
     undersampled: bool = False  # it bends between the points that were taken from it
+    marked: list[float] = field(default_factory=list)  # the places of the markers along an area
     dotted: bool = False  # its data points are markers

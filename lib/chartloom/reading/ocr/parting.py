@@ -12,6 +12,7 @@ from chartloom.reading.ocr.recognizer import Recognition
 from chartloom.reading.ocr.strips import Strip
 
 _PLAIN = str.maketrans("★☆⋆∗＊✱■□●○▪◆，：（）", "******••••••,:()")
+_SIGNS = str.maketrans("−–—", "---")
 _FIGURE = re.compile(r"[-−$€£]?\d[\d.,]*(?:%|[kKM]\b)?")
 
 
@@ -54,8 +55,11 @@ def labels_apart(strip: Strip, result: Recognition) -> list[tuple[Strip, str, li
 
 def figures_apart(strip: Strip, text: str, places: list[float], confidence: float) -> list[tuple[Strip, str, float]]:
     """Numbers that stand close are detected as one line."""
+    # Between digits a dash makes a range or a date, unless the line starts with one too.
+    is_signed = len(re.findall(r"[-−–—]\d", text)) > 1 and text[0] in "-−–—"
+    text = text.translate(_SIGNS) if is_signed else text
     figures = list(_FIGURE.finditer(text))
-    if len(figures) < 2 or _FIGURE.sub("", text).strip() or re.search(r"\d[-−]\d", text):
+    if len(figures) < 2 or _FIGURE.sub("", text).strip() or (re.search(r"\d[-−]\d", text) and not is_signed):
         return [(strip, text, confidence)]
     gaps = [(a.right, b.left) for a, b in pairwise(strip.glyphs)]
     pitch = median(b - a for a, b in pairwise(places))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 import cv2
@@ -13,7 +13,7 @@ from chartloom.reading.ocr.detector import Image, glyph_boxes, glyph_height
 _LARGEST_PRINT = 15.0  # pixels: larger print is scaled down to this
 _SCANNED_PRINT = 9.5
 _MOST_PIXELS = 9_000_000
-_GRAINY = 0.5  # levels of noise on blank paper
+_GRAINY = 0.45  # of blank paper
 _MOST_SKEW, _LEAST_SKEW = 6.0, 0.08  # degrees
 _LEAST_GROUND = 0.1  # of a picture in its commonest colour, below which it is a photograph
 
@@ -24,9 +24,10 @@ class View:
 
     pixels: Image
     to_source: Image
+    is_scan: bool = False
 
     def then(self, pixels: Image, back: Image) -> View:
-        return View(pixels, self.to_source @ np.vstack([back, (0, 0, 1)]))
+        return View(pixels, self.to_source @ np.vstack([back, (0, 0, 1)]), self.is_scan)
 
     def turned(self, quarters: int) -> View:
         """Turned anticlockwise."""
@@ -71,9 +72,9 @@ def prepare(pixels: Image) -> View | None:
     view = cropped
     grainy = _grain(view.pixels, paper) > _GRAINY
     if grainy:
-        view = View(cv2.bilateralFilter(view.pixels, 7, 30, 2.5), view.to_source)
+        view = View(cv2.bilateralFilter(view.pixels, 7, 30, 2.5), view.to_source, is_scan=True)
     if grainy and paper.min() > 150:
-        view = View(cv2.transform(view.pixels, np.diag(255 / (paper - 3))), view.to_source)
+        view = replace(view, pixels=cv2.transform(view.pixels, np.diag(255 / (paper - 3))))
     level = _levelled(view)
     small_print = glyph_height(glyph_boxes(level.pixels))
     # A scan's edges are soft, and scaling down makes them as sharp as a rendering's.
@@ -97,9 +98,10 @@ def _cropped(view: View, paper: Image) -> View | None:
 
 
 def _grain(pixels: Image, paper: Image) -> float:
-    sample = _sample(pixels).astype(float)
-    away = np.abs(sample - paper).max(axis=1)
-    return float(np.quantile(away[away <= 16], 0.3)) if (away <= 16).any() else 0.0
+    """The share of blank paper that is mottled. JPEG evens out much of a scan's noise, but seldom all."""
+    samples = np.stack([_sample(part).astype(np.int16) for part in (pixels[4:, 4:], pixels[:-4, 4:], pixels[4:, :-4])])
+    blank = (np.abs(samples - paper) <= 16).all(axis=(0, 2))
+    return float(np.ptp(samples[:, blank], axis=0).any(axis=1).mean()) if blank.any() else 0.0
 
 
 def _levelled(view: View) -> View:
@@ -133,6 +135,7 @@ def _levelled(view: View) -> View:
         return view
     rows, columns = grey.shape
     forth = cv2.getRotationMatrix2D((columns / 2, rows / 2), angle, 1)
-    paper = ground_color(view.pixels)[0].tolist()
+    rim = np.concatenate([view.pixels[0], view.pixels[-1], view.pixels[:, 0], view.pixels[:, -1]])
+    paper = np.median(rim, axis=0).tolist()  # bars may cover more than the paper does
     pixels = cv2.warpAffine(view.pixels, forth, (columns, rows), flags=cv2.INTER_CUBIC, borderValue=paper)
     return view.then(pixels, cv2.invertAffineTransform(forth))

@@ -24,6 +24,7 @@ from chartloom.reading.pixels.straight import BY_FILL, BY_TEXT, Ink, take_rules
 from chartloom.reading.pixels.strokes import trace_ink
 from chartloom.scene import Box, Line, Polygon, Rect, Scene, Shape
 
+_MOTTLED = 3.0  # levels of noise that stay in the fills of a scan, however clean its paper has become
 _FAINT, _VISIBLE = 7, 22  # levels of contrast: of a grid line, and of data
 
 
@@ -34,10 +35,10 @@ def noise_level(pixels: Image) -> float:
     return float(np.quantile(spread[near_edges][::3], 0.6)) if near_edges.any() else 0.0
 
 
-def trace(pixels: Image, words: Sequence[Word]) -> Scene:
+def trace(pixels: Image, words: Sequence[Word], is_scan: bool = False) -> Scene:
     rows, columns = pixels.shape[:2]
     em = median(word.text.size for word in words)
-    noise = min(noise_level(pixels), 6.0)
+    noise = min(max(noise_level(pixels), _MOTTLED * is_scan), 6.0)
     clean = erase(pixels, words)
     if noise > 1:
         clean = cv2.bilateralFilter(clean, 5, 12 * noise, 2)
