@@ -38,7 +38,8 @@ def measure(arguments: list[str], out: Path) -> str:
         with suppress(psutil.Error):
             for member in [process, *process.children(recursive=True)]:
                 with suppress(psutil.Error):
-                    cpu[member.pid] = sum(member.cpu_times()[:2])
+                    times = member.cpu_times()
+                    cpu[member.pid] = member.ppid(), sum(times[:2]), sum(times[2:4])
                     memory += member.memory_full_info().pss
         peak = max(peak, memory)
         time.sleep(1)
@@ -48,8 +49,16 @@ def measure(arguments: list[str], out: Path) -> str:
     kept = rows["samples"]
     return (
         f"{kept:,} samples, {rows.get('rejected', 0):,} rejected: {kept / seconds:.1f}/s, "
-        f"{kept / sum(cpu.values()):.1f} per CPU second, {peak / 2**30:.2f} GiB, load {os.getloadavg()[1]:.0f}"
+        f"{kept / cpu_seconds(cpu):.1f} per CPU second, {peak / 2**30:.2f} GiB, load {os.getloadavg()[1]:.0f}"
     )
+
+
+def cpu_seconds(seen: dict[int, tuple[int, float, float]]) -> float:
+    """From each process's parent, own time and ended children's time. Scripts end too soon to be seen themselves."""
+    unseen = {pid: ended for pid, (_, _, ended) in seen.items()}
+    for parent, own, ended in seen.values():
+        unseen[parent] = unseen.get(parent, 0) - own - ended
+    return sum(own + max(unseen[pid], 0) for pid, (_, own, _) in seen.items())
 
 
 def summaries_source(pairs: Path, count: int, folder: Path) -> Path:

@@ -1,6 +1,6 @@
 """The tokens that SimVec saves against SVG, on the factory's charts.
 
-python benchmarks/simvec_tokens.py TOKENIZER [vega-lite]
+python benchmarks/simvec_tokens.py echarts|vega-lite TOKENIZER...
 
 The factory's SVG is ECharts'. The paper's is Vega-Lite's, for which this needs `pip install vl-convert-python`.
 """
@@ -20,7 +20,7 @@ from chartloom.synthesis.simvec import simvec_samples
 from chartloom.synthesis.simvec.charts import SimVecSampler
 from chartloom.synthesis.simvec.tokens import token_counter
 
-CHARTS = 300
+CHARTS = 90
 
 
 def by_echarts() -> list[tuple[str, str]]:
@@ -48,11 +48,15 @@ def by_vega_lite(sample: Sample) -> tuple[str, str]:
         return svg, to_simvec(page.scene)
 
 
-def main(tokenizer: str, writer: str = "echarts") -> None:
-    samples = map(SimVecSampler().sample, range(CHARTS))
+def main(writer: str, *tokenizers: str) -> None:
+    samples = list(map(SimVecSampler().sample, range(CHARTS)))
     pairs = list(map(by_vega_lite, samples)) if writer == "vega-lite" else by_echarts()
-    svg, simvec = (token_counter(tokenizer)(texts) / len(pairs) for texts in zip(*pairs, strict=True))
-    print(f"{len(pairs)} charts: {svg:,.0f} tokens as SVG, {simvec:,.0f} as SimVec, {1 - simvec / svg:.1%} saved")
+    counters = {name: token_counter(name) for name in tokenizers} | {"characters": lambda texts: sum(map(len, texts))}
+    for name, count in counters.items():
+        for kind in ("all", "bar", "line", "area"):
+            own = [pair for pair, sample in zip(pairs, samples, strict=True) if kind in ("all", sample.chart.kind)]
+            svg, simvec = (count(texts) / len(own) for texts in zip(*own, strict=True))
+            print(f"{name}, {kind}: {svg:,.0f} as SVG, {simvec:,.0f} as SimVec, {1 - simvec / svg:.1%} saved")
 
 
 if __name__ == "__main__":

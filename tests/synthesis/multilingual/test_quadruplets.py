@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from chartloom.chart.style import SeriesStyle, Style
 from chartloom.code.scripts import PLAIN, to_script
 from chartloom.engines import Engine, Reply
 from chartloom.errors import InputError
@@ -43,6 +44,39 @@ def test_a_script_in_any_language_gets_the_other_two(file, language, subtype):
     assert {s["name"]: sorted(p["y"] for p in s["points"]) for s in json.loads(row["chart"])["series"]} == SALES
 
 
+@pytest.mark.parametrize(
+    ("file", "subtype", "names", "first"),
+    [
+        ("bar_by_bar.py", "column", [""], ("Rust", 83)),
+        ("offset_ticks.py", "column with error bars", ["Sun", "Shade"], ("Oak", 20)),
+        ("datetimes.py", "line", [""], ("2024-01-01", 120)),
+        ("bubbles.py", "bubble", [""], ("1.5", 62)),
+        ("lines.R", "multiple lines", ["A", "B"], ("Low", 6.8)),
+        ("dates.R", "line", [""], ("2022-01-01", 5)),
+        ("fill.R", "stacked column", list("JIHGFED"), ("Fair", 7.391304)),
+        ("donut.R", "doughnut", [""], ("Coal", 10)),
+        ("twin.tex", "dual-axis lines", ["", ""], ("1", 20)),
+        ("hist.tex", "histogram", [""], ("5", 5)),
+    ],
+)
+def test_scripts_as_people_write_them_are_understood(file, subtype, names, first, monkeypatch):
+    monkeypatch.setattr(Quadruplet, "complete", lambda self: None)
+    language = aligned.SUFFIXES[Path(file).suffix.lower()]
+    made = aligned.aligned_quadruplet((SCRIPTS / f"{file}.txt").read_text(), language)
+    point = made.chart.series[0].points[0]
+    assert (made.labels["subtype"], made.faults[language]) == (subtype, "")
+    assert ([each.name for each in made.chart.series], (point.x, point.y)) == (names, first)
+
+
+@pytest.mark.parametrize(
+    ("values", "step", "agrees"),
+    [((1, 2, 3), False, True), ((1, 2.1, 3), False, False), ((1, 1, 3), True, True), ((1, 1, 3), False, False)],
+)
+def test_a_line_needs_no_corner_where_it_runs_straight_on(values, step, agrees):
+    meant, read = (chart(series("", "line", own)) for own in (values, (1, None, 3)))
+    assert (difference(meant, read, Style(series=(SeriesStyle(step=step),))) == "") == agrees
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize(
     "name", ["grouped bar", "stacked area", "column with error bars", "grouped scatter", "log line"]
@@ -59,6 +93,7 @@ def test_the_subtype_and_values_are_recognised_from_the_objects(name, language, 
     [
         ("plt.subplots(2)", "2 panels"),
         ("plt.bar('ab', [1, 2], bottom=[3, 1])", "rest neither"),
+        ("plt.step([1, 2, 3], [3, 1, 2])", "only steps"),
         ("1 / 0", "ZeroDivision"),
     ],
 )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gzip
 import os
 import shutil
 import subprocess
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -26,9 +28,12 @@ def start(home: Path) -> Guest:
     if built.returncode:
         cause = built.stdout.decode(errors="replace").partition("\n! ")[2].partition("\n")[0]
         raise SetupError(f"pdflatex lacks a package ({cause}); on Debian: apt-get install texlive-latex-extra lmodern")
+    warm_format = formats / "warm.fmt"
+    with suppress(gzip.BadGzipFile):  # TeX also reads it unpacked, and unpacking is a third of a script's time
+        warm_format.write_bytes(gzip.decompress(warm_format.read_bytes()))
     trees = subprocess.run(["kpsewhich", f"-expand-var={_TREES}"], capture_output=True, text=True, check=True).stdout
     probe = Path(__file__).with_name("pgfplots_objects.tex").read_text()
-    run = partial(_run, str(shutil.which("pdflatex")), formats / "warm.fmt", probe)
+    run = partial(_run, str(shutil.which("pdflatex")), warm_format, probe)
     return Guest([formats, *(Path(tree) for tree in trees.strip().split(":") if tree)], run)
 
 

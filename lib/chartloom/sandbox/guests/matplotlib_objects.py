@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from matplotlib import collections, container, patches
+from matplotlib import collections, container, dates, patches
 from matplotlib.colors import to_hex
 from matplotlib.legend import Legend
 
@@ -19,6 +20,8 @@ def describe_figure(figure: Any) -> Described:
         return {"problem": f"it has {len(figure.axes)} panels or colour bars; one plot can be aligned"}
     if first.name != "rectilinear" or first.images:
         return {"problem": "polar plots, 3D plots and images cannot be aligned"}
+    if any(line.get_drawstyle() not in ("default", "steps-post") for axes in figure.axes for line in axes.lines):
+        return {"problem": 'only steps with where="post" can be aligned'}
     legend = next(filter(None, [*(axes.get_legend() for axes in figure.axes), *figure.legends]), None)
     titles = [*(first.get_title(side) for side in ("center", "left", "right")), figure.get_suptitle()]
     downwards = -1 if first.yaxis_inverted() and _names(first.yaxis) else 1
@@ -26,10 +29,7 @@ def describe_figure(figure: Any) -> Described:
         each | {"secondary": axes is not first} for axes in figure.axes for each in _objects(axes, downwards)
     ]
     if legend and not any(each.get("name") for each in objects):  # the names were given to the legend alone
-        for each, text in zip(objects, legend.get_texts(), strict=False):
-            each["name"] = text.get_text()
-            if each["kind"] == "wedges" and not "".join(each["labels"]):
-                each["labels"] = [text.get_text() for text in legend.get_texts()]
+        _name_by_legend([each for each in objects if each["kind"] != "whiskers"], legend)
     is_pie = any(each["kind"] == "wedges" for each in objects)
     return {
         "size": list(figure.get_size_inches()),
@@ -45,19 +45,49 @@ def describe_figure(figure: Any) -> Described:
     }
 
 
+def _name_by_legend(objects: list[Described], legend: Any) -> None:
+    """By the colours of its keys where they differ, and else in order."""
+    names = [text.get_text() for text in legend.get_texts()]
+    keys = [to_hex(key.get_facecolor()) if isinstance(key, patches.Patch) else "" for key in legend.legend_handles]
+    by_color = dict(zip(keys, names, strict=False)) if len(set(keys)) == len(names) else {}
+    for each, name in zip(objects, names, strict=False):
+        each["name"] = by_color.get("".join(each["colors"][:1]), name)
+        if each["kind"] == "wedges" and not "".join(each["labels"]):
+            each["labels"] = names
+
+
+def _ticks(axis: Any) -> list[tuple[float, str]]:
+    ticks = zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=False)
+    return [(float(at), label.get_text()) for at, label in ticks]
+
+
+def _is_dated(axis: Any) -> bool:
+    return any(word in type(axis.get_major_formatter()).__name__ for word in ("Date", "TimeSeries"))
+
+
 def _names(axis: Any) -> list[tuple[float, str]]:
     formatter = type(axis.get_major_formatter()).__name__
     if formatter not in ("StrCategoryFormatter", "FixedFormatter", "FuncFormatter"):
         return []
-    ticks = [
-        (float(at), label.get_text()) for at, label in zip(axis.get_ticklocs(), axis.get_ticklabels(), strict=False)
-    ]
-    return ticks if len(ticks) == 1 or set(np.diff([at for at, _ in ticks])) == {1} else []
+    ticks = _ticks(axis)
+    are_words = not any(re.search(r"\d", label) for _, label in ticks)
+    is_run = np.allclose(np.diff([at for at, _ in ticks]), 1)
+    return ticks if (are_words or is_run) and any(label for _, label in ticks) else []
 
 
 def _axis(axis: Any, sign: int) -> Described:
     labels = [(sign * at, label) for at, label in _names(axis)]
-    return {"title": axis.get_label_text(), "log": axis.get_scale() == "log", "labels": labels}
+    shares = [float(m[1]) / at for at, text in _ticks(axis) if at and (m := re.fullmatch(r"(\d+\.?\d*) ?%", text))]
+    facts = {"dates": _is_dated(axis), "percent": round(shares[-1]) if shares else 0, "labels": labels * (not shares)}
+    return {"title": axis.get_label_text(), "log": axis.get_scale() == "log"} | facts
+
+
+def _vertices(line: Any) -> Any:
+    """pandas draws regular dates at the numbers of their periods."""
+    points, given = line.get_xydata().copy(), np.ravel(line.get_xdata(orig=True))
+    if len(given) and hasattr(given[0], "to_timestamp"):
+        points[:, 0] = dates.date2num([period.to_timestamp() for period in given])
+    return points
 
 
 def _drawn(kind: str, artist: Any, rows: Any, colors: Any, **more: Any) -> Described:
@@ -82,7 +112,8 @@ def _objects(axes: Any, sign: int) -> Iterator[Described]:
             yield _drawn("whiskers", group, ends, []) | {"name": ""}
     for each in axes.collections:
         if isinstance(each, collections.PathCollection):
-            yield _drawn("dots", each, np.asarray(each.get_offsets()) * (1, sign), each.get_facecolor()[:1], marker="o")
+            places, colors = np.asarray(each.get_offsets()) * (1, sign), [*each.get_facecolor(), *each.get_edgecolor()]
+            yield _drawn("dots", each, places, colors[:1], marker="o", sizes=each.get_sizes().tolist())
         elif isinstance(each, collections.PolyCollection):
             corners = np.concatenate([path.vertices for path in each.get_paths()])
             heights = [(x, corners[corners[:, 0] == x, 1]) for x in np.unique(corners[:, 0])]
@@ -92,7 +123,7 @@ def _objects(axes: Any, sign: int) -> Iterator[Described]:
             yield _drawn(
                 "dots" if line.get_linestyle() == "None" else "path",
                 lenders.get(line, line),
-                line.get_xydata() * (1, sign),
+                _vertices(line) * (1, sign),
                 [line.get_color()],
                 marker=str(line.get_marker()).replace("None", ""),
                 dash=line.get_linestyle(),
@@ -100,5 +131,7 @@ def _objects(axes: Any, sign: int) -> Iterator[Described]:
             )
     if wedges := [patch for patch in axes.patches if isinstance(patch, patches.Wedge)]:
         sizes, hole = [[w.theta2 - w.theta1] for w in wedges], 1 - (wedges[0].width or wedges[0].r) / wedges[0].r
+        discs = [p.radius for p in axes.patches if isinstance(p, patches.Circle) and p.center == (0, 0)]
+        hole = max([hole, *(radius / wedges[0].r for radius in discs)])  # a doughnut is often a pie under a disc
         labels = [wedge.get_label() for wedge in wedges]
         yield _drawn("wedges", axes, sizes, [w.get_facecolor() for w in wedges], labels=labels, hole=hole)

@@ -53,7 +53,7 @@ def _run(describe: bool) -> int:
     def catch_open(*_: Any, **__: Any) -> None:
         for figure in map(pyplot.figure, pyplot.get_fignums()):
             if figure.axes and figure not in caught:
-                catch(figure)
+                catch(figure, bbox_inches="tight")  # as a notebook shows it, with a legend that lies outside
 
     picture, source = Path(PICTURE).absolute(), Path(SCRIPT).read_text()
     Figure.savefig, pyplot.show = catch, catch_open  # type: ignore[method-assign, assignment]

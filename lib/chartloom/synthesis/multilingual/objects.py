@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from datetime import date
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
+
+EPOCH = date(1970, 1, 1)
 
 
 class _Described(BaseModel):
@@ -14,6 +17,8 @@ class _Described(BaseModel):
 class DrawnAxis(_Described):
     title: str = ""
     log: bool = False
+    dates: bool = False  # its units are days since EPOCH
+    percent: float = 0  # where its ticks are percentages, how many of them one unit is
     labels: list[tuple[float, str]] = []  # where its ticks are names
 
 
@@ -26,6 +31,7 @@ class DrawnObject(_Described):
     # Left, right, bottom, top for rectangles and whiskers; x, y for paths and dots; x, low, high; a wedge's size.
     rows: list[list[float]]
     labels: list[str] = []  # of wedges
+    sizes: list[float] = []  # the areas of dots, in any unit
     marker: str = ""  # this and the dash are in the language's own words
     dash: str = ""
     step: bool = False

@@ -5,19 +5,23 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import date
+from itertools import pairwise
 
 from chartloom.code.latex_text import from_latex
 from chartloom.code.scripts.attributes import DASHES, FONTS
 from chartloom.errors import InputError
-from chartloom.synthesis.multilingual.objects import DrawnAxis, DrawnFigure, DrawnObject
+from chartloom.synthesis.multilingual.objects import EPOCH, DrawnAxis, DrawnFigure, DrawnObject
 
 _TEX_FLOAT = re.compile(r"([012])Y(.*)\]")
+_DATE = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)")
 _POINTS_PER_INCH = 72.27
 
 
 @dataclass
 class _Plot:
     facts: dict[str, str] = field(default_factory=dict)
+    secondary: bool = False  # it is in a second axis, laid over the first
     points: list[list[str]] = field(default_factory=list)  # x, y, and the error below and above
 
 
@@ -27,7 +31,7 @@ def figure_of(report: str) -> DrawnFigure:
     for line in report.splitlines():
         key, _, value = line.partition(" ")
         if key == "plot":
-            plots.append(_Plot())
+            plots.append(_Plot(secondary=bool(lists["axis"])))
         elif key in ("point", "slice"):
             plots[-1].points.append([part.strip() for part in value.split("|", 3)])
         elif key.startswith("plot."):
@@ -39,8 +43,8 @@ def figure_of(report: str) -> DrawnFigure:
         colors = [_color(plot.facts["fill"]) for plot in plots]
         rows, labels = [[float(each[0])] for each in slices], [from_latex(each[1]) for each in slices]
         return DrawnFigure(texts=1, objects=[DrawnObject(kind="wedges", rows=rows, labels=labels, colors=colors)])
-    if len(lists["axis"]) != 1:
-        raise InputError(f"it has {len(lists['axis'])} pgfplots axes; one, or a pgf-pie, can be aligned")
+    if len(lists["axis"]) not in (1, 2):
+        raise InputError(f"it has {len(lists['axis'])} pgfplots axes; one, two overlaid, or a pgf-pie, can be aligned")
     x, y = (_axis(side, plots, lists) for side in "xy")
     names = iter(map(from_latex, lists["legend"]))
     tops: defaultdict[tuple[float, bool], float] = defaultdict(float)
@@ -55,6 +59,7 @@ def figure_of(report: str) -> DrawnFigure:
         texts=sum(len(plot.points) for plot in plots if plot.facts["labelled"]),
         x=x,
         y=y,
+        y2=DrawnAxis(title=from_latex(lists["ylabel"][-1])),
         objects=objects,
     )
 
@@ -62,6 +67,8 @@ def figure_of(report: str) -> DrawnFigure:
 def _number(text: str) -> float | None:
     if inner := _TEX_FLOAT.fullmatch(text):
         return float(inner[2]) * (-1 if inner[1] == "2" else 1)
+    if day := _DATE.fullmatch(text):
+        return (date(*map(int, day.groups())) - EPOCH).days
     return float(text) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text) else None
 
 
@@ -73,7 +80,12 @@ def _axis(side: str, plots: list[_Plot], lists: dict[str, list[str]]) -> DrawnAx
         labels = list(enumerate(dict.fromkeys(map(from_latex, given))))
     elif names and len(places := sorted({n for text in given if (n := _number(text)) is not None})) == len(names):
         labels = list(zip(places, names, strict=True))
-    return DrawnAxis(title=from_latex(lists[f"{side}label"][0]), log=bool(lists[f"{side}log"]), labels=labels)
+    return DrawnAxis(
+        title=from_latex(lists[f"{side}label"][0]),
+        log=bool(lists[f"{side}log"]),
+        labels=labels,
+        dates=any(map(_DATE.fullmatch, given)),
+    )
 
 
 def _place(text: str, axis: DrawnAxis, is_symbolic: bool) -> float | None:
@@ -100,7 +112,10 @@ def _objects(
         )
         below, above = (_number(text) or 0 for text in point[2:])
         whiskers += [[place, place, end - below, end + above]] * bool((below or above) and not is_sideways)
+    if "interval" in handler and not is_sideways:  # each bar reaches to the next point, and the last only ends one
+        rows = [[row[0] + 0.4, after[0] + 0.4, *row[2:]] for row, after in pairwise(rows)]
     drawn = DrawnObject(
+        secondary=plot.secondary,
         kind="rectangles" if is_bar else "band" if is_area else "dots" if "discard" in handler else "path",
         name=name,
         colors=[_color(facts.get("fill" if (is_bar or is_area) and "fill" in facts else "color", "000000"))],

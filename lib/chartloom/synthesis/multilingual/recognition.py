@@ -4,26 +4,32 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 from itertools import pairwise
 from math import isclose
 
 from chartloom.chart import Axis, Chart, Mark, Point, Series
+from chartloom.chart.bubble import Bubble
+from chartloom.chart.dates import fractional_year
 from chartloom.chart.numbers import format_number
 from chartloom.chart.slots import stack_bases
 from chartloom.chart.style import PIXELS_PER_INCH, SeriesStyle, Style
+from chartloom.code.latex_text import from_latex
 from chartloom.code.scripts import PLAIN
 from chartloom.code.scripts.attributes import DASHES, FONTS, LEGENDS, MARKERS, look_named
 from chartloom.errors import InputError
 from chartloom.scene import Color
-from chartloom.synthesis.multilingual.objects import DrawnAxis, DrawnFigure, DrawnObject
+from chartloom.synthesis.multilingual.merging import merged
+from chartloom.synthesis.multilingual.objects import EPOCH, DrawnAxis, DrawnFigure, DrawnObject
 
 _MARKS: dict[str, Mark] = {"rectangles": "bar", "path": "line", "band": "area", "dots": "scatter"}
 _SHARE = re.compile(r"\s*\(?\d+(?:\.\d+)? ?%\)?$")
+_MATH = re.compile(r"\$(?=[^$]*[\\^_]|[A-Za-z]\$)[^$]+\$")  # not "$5 to $9"
 _INCHES = (3, 14)
 
 
 def recognise(figure: DrawnFigure, language: str) -> tuple[Chart, Style]:
-    objects = [each for each in figure.objects if each.kind != "whiskers" and each.rows]
+    objects = merged([each for each in figure.objects if each.kind != "whiskers" and each.rows])
     if figure.problem or figure.figures > 1 or not objects:
         several = f"it draws {figure.figures} figures" * (figure.figures > 1)
         raise InputError(figure.problem or several or "it draws no bars, lines, areas, points or pie")
@@ -51,7 +57,20 @@ def recognise(figure: DrawnFigure, language: str) -> tuple[Chart, Style]:
     if objects[0].kind == "wedges":
         has_shares = figure.texts > 0 or any(map(_SHARE.search, objects[0].labels))
         return _pie(figure, objects), replace(style, value_labels=has_shares)
-    return _plot(figure, objects), style
+    chart = _plot(figure, objects)
+    return _without_markup(chart) if language == "python" else chart, style
+
+
+def _without_markup(chart: Chart) -> Chart:
+    def shown(text: str) -> str:
+        return _MATH.sub(lambda math: from_latex(math[0]), text)
+
+    def titled(axis: Axis) -> Axis:
+        return replace(axis, title=shown(axis.title))
+
+    series = tuple(replace(each, name=shown(each.name)) for each in chart.series)
+    x, y, second = titled(chart.x_axis), titled(chart.y_axis), chart.y2_axis and titled(chart.y2_axis)
+    return replace(chart, series=series, title=shown(chart.title), x_axis=x, y_axis=y, y2_axis=second)
 
 
 def _height_in_stack(drawn: DrawnObject) -> float:
@@ -83,13 +102,20 @@ def _plot(figure: DrawnFigure, objects: list[DrawnObject]) -> Chart:
     whiskers = [_span(each, row, horizontal) for each in figure.objects if each.kind == "whiskers" for row in each.rows]
     stacked = {each.kind for each, own in zip(objects, spans, strict=True) if any(span[1] for span in own)}
     edges = sorted({(row[2], row[3]) if horizontal else (row[0], row[1]) for row in boxes})
-    touch = len(edges) > 2 and not across.labels and all(isclose(a[1], b[0], abs_tol=1e-9) for a, b in pairwise(edges))
+    touch = (
+        len(edges) > 2
+        and not (across.labels or across.dates)
+        and all(isclose(a[1], b[0], abs_tol=1e-9) for a, b in pairwise(edges))
+    )
     series = []
     for each, own in zip(objects, spans, strict=True):
         if horizontal and across.labels:
             own = sorted(own, reverse=True)  # from the top
         points = tuple(_point(span, across, whiskers) for span in own)
         mark = "histogram" if touch and each.kind == "rectangles" else _MARKS[each.kind]
+        if len(set(each.sizes)) > 1 and len(each.sizes) == len(points) and not across.labels:
+            sized = zip(points, each.sizes, strict=True)
+            mark, points = "bubble", tuple(Bubble(p.x, p.y, p.x_value, size=_short(size)) for p, size in sized)
         color = _color(each.colors[0]) if each.colors else None
         series.append(Series(each.name, mark, points, color, each.secondary, each.kind in stacked))
     second = _axis(figure.y2) if any(each.secondary for each in objects) else None
@@ -99,7 +125,16 @@ def _plot(figure: DrawnFigure, objects: list[DrawnObject]) -> Chart:
         starts = zip(sorted(bases), sorted(span[1] for span in own), strict=True)
         if not all(isclose(base, start, rel_tol=1e-5, abs_tol=1e-9) for base, start in starts):
             raise InputError("it has bars or bands that rest neither on zero nor on each other")
-    return chart
+    factors = {False: along.percent or 1, True: figure.y2.percent or 1}
+    return replace(chart, series=tuple(_times(each, factors[each.secondary]) for each in series))
+
+
+def _times(series: Series, factor: float) -> Series:
+    def scaled(point: Point) -> Point:
+        low, high = (end and _short(end * factor) for end in (point.y_low, point.y_high))
+        return replace(point, y=_short(point.y * factor), y_low=low, y_high=high)
+
+    return replace(series, points=tuple(map(scaled, series.points)))
 
 
 def _span(drawn: DrawnObject, row: list[float], horizontal: bool) -> tuple[float, float, float]:
@@ -117,6 +152,9 @@ def _point(span: tuple[float, float, float], axis: DrawnAxis, whiskers: list[tup
     place, start, end = span
     own = (w for w in whiskers if isclose(w[0], place, abs_tol=1e-6) and w[1] <= end <= w[2])
     low, high = next(((_short(w[1] - start), _short(w[2] - start)) for w in own), (None, None))
+    if axis.dates and not axis.labels:
+        day = EPOCH + timedelta(round(place))
+        return Point(day.isoformat(), _short(end - start), fractional_year(day), low, high)
     if not axis.labels:
         return Point(format_number(_short(place)), _short(end - start), _short(place), low, high)
     return Point(min(axis.labels, key=lambda tick: abs(tick[0] - place))[1], _short(end - start), None, low, high)
@@ -131,7 +169,7 @@ def _all_equal(sizes: list[float]) -> bool:
 
 
 def _axis(axis: DrawnAxis) -> Axis:
-    return Axis("log" if axis.log else "linear", axis.title)
+    return Axis("log" if axis.log else "date" if axis.dates else "linear", axis.title, "%" * bool(axis.percent))
 
 
 def _color(code: str) -> Color:
@@ -158,6 +196,8 @@ def subtype_of(chart: Chart, style: Style) -> tuple[str, str]:
         return "column with error bars" if has_errors else name, "bar"
     if chart.kind == "area":
         return "stacked area" if first.stacked else "overlapping areas" if several else "area", "area"
+    if chart.kind == "bubble":
+        return "bubble", "scatter"
     if chart.kind == "scatter":
         return "dot plot" if chart.x_axis.scale == "category" else "grouped " * several + "scatter", "scatter"
     signs = {
