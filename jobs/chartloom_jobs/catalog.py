@@ -26,6 +26,7 @@ JOBS: dict[str, tuple[Tool, ...]] = {
     "summarize": ("reader",),
     "train": (),
     "evaluate": (),
+    "retrain": (),
 }
 
 

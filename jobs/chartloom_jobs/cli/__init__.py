@@ -22,6 +22,7 @@ from chartloom_jobs.cli.harvest import harvest
 from chartloom_jobs.cli.models import models
 from chartloom_jobs.cli.read import read
 from chartloom_jobs.cli.render import render
+from chartloom_jobs.cli.retrain import retrain
 from chartloom_jobs.cli.summarize import summarize
 from chartloom_jobs.cli.synthesize import synthesize
 from chartloom_jobs.cli.train import train
@@ -35,7 +36,7 @@ app = typer.Typer(
 )
 for command in (
     *(digitize, read, export, render, filter, chart2code, distill, ask, summarize, harvest, align),
-    *(train, evaluate, compare, doctor),
+    *(train, evaluate, compare, retrain, doctor),
 ):
     app.command()(command)
 app.add_typer(synthesize, name="synthesize")

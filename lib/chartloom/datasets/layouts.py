@@ -107,7 +107,7 @@ def _marking(row: Row, listing: Listing, task: str, together: int) -> Marking:
     elif listing.layout == "ChartQAPro":
         years = row["year"] if isinstance(row.get("year"), list) else [row.get("year")]
         is_conversation = isinstance(row["question"], list) and len(row["question"]) > 1
-        exact = [True] if re.search("choice|fact", task.lower()) else years[-1:] if is_conversation else years
+        exact = [True] if re.search("choice|fact.?check", task.lower()) else years[-1:] if is_conversation else years
     elif (split := split_named(_text(row.get("split")))) and split not in _SPLITS:
         part = split
     return Marking(listing.layout, part, tuple(_text(flag).lower() in ("true", "yes", "1") for flag in exact), together)

@@ -46,13 +46,13 @@ def _lines(results: Results, figures: Sequence[str]) -> list[tuple[str, Results,
     return lines
 
 
+def as_text(text: str) -> str:
+    """Names come from a user's files, and stay text in Markdown."""
+    return re.sub(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", printable(" ".join(text.split())))
+
+
 def _label(figure: str, group: str) -> str:
-    """A group's name comes from the benchmark's files, and stays text."""
-    return figure + (f"/{re.sub(r'[^ 0-9A-Za-z+.-]', _escaped, printable(group))}" if group else "")
-
-
-def _escaped(match: re.Match[str]) -> str:
-    return " " if match[0].isspace() else f"\\{match[0]}" if match[0].isascii() and match[0] != "_" else match[0]
+    return as_text(f"{figure}/{group}" if group else figure)
 
 
 def _table(rows: Sequence[Sequence[str]]) -> str:
