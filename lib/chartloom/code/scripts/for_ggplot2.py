@@ -285,7 +285,11 @@ def _axes(plan: Plan) -> Lines:
         )
     yield _call(f"scale_y_{functions[plan.y.kind]}", *_ticks(plan.y), "expand = c(0, 0)", second.lstrip())
     limits = [f"{side}lim = {_literals(s, (s.low, s.high))}" for side, s in (("x", plan.x), ("y", plan.y))]
-    yield _call("coord_flip" if plan.horizontal else "coord_cartesian", *limits[bool(plan.categories) :])
+    # A marker on the axis would be cut in half.
+    ends = {end for scale in (plan.y, plan.y2) if scale for end in (scale.low, scale.high)}
+    is_at_edge = any(column.look.marker != "none" and ends & set(column.values) for column in plan.columns)
+    clip = 'clip = "off"' * (is_at_edge and all(column.mark in ("line", "scatter") for column in plan.columns))
+    yield _call("coord_flip" if plan.horizontal else "coord_cartesian", *limits[bool(plan.categories) :], clip)
     yield _labs(plan, f"x = {_title(plan.x.title)}", f"y = {_title(plan.y.title)}")
     style = plan.style
     is_boxed = style.boxed or plan.y2
@@ -300,6 +304,7 @@ def _axes(plan: Plan) -> Lines:
         "panel.border = element_blank(), axis.line = element_line(linewidth = 0.4)" * (not is_boxed),
         'axis.text = element_text(size = rel(1), colour = "black")',
         "axis.title.x = element_text(margin = margin(t = 8))" * bool((plan.y if plan.horizontal else plan.x).title),
+        "axis.title.y.right = element_text(margin = margin(l = 6))" * bool(plan.y2 and not plan.horizontal),
         "axis.text.x = element_text(angle = 45, hjust = 1)" * plan.x.slanted,
     )
 

@@ -68,7 +68,11 @@ def _without_markup(chart: Chart) -> Chart:
     def titled(axis: Axis) -> Axis:
         return replace(axis, title=shown(axis.title))
 
-    series = tuple(replace(each, name=shown(each.name)) for each in chart.series)
+    def named(each: Series) -> Series:
+        points = tuple(replace(point, x=" ".join(shown(point.x).split())) for point in each.points)
+        return replace(each, name=shown(each.name), points=points)
+
+    series = tuple(map(named, chart.series))
     x, y, second = titled(chart.x_axis), titled(chart.y_axis), chart.y2_axis and titled(chart.y2_axis)
     return replace(chart, series=series, title=shown(chart.title), x_axis=x, y_axis=y, y2_axis=second)
 
