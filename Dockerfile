@@ -43,6 +43,8 @@ USER 10001:10001
 FROM system AS cuda
 COPY pyproject.toml docker/constraints-cuda.txt /source/
 RUN install-chartloom cuda
+# `chart2code --language` runs each script beside the model that wrote it.
+RUN install-chartloom languages
 ENV CUDA_HOME=/usr/local/cuda NVIDIA_DRIVER_CAPABILITIES=compute,utility VLLM_NO_USAGE_STATS=1 \
     PATH=${PATH}:/usr/local/cuda/bin:/usr/local/nvidia/bin LD_LIBRARY_PATH=/usr/local/nvidia/lib64
 COPY --from=wheel /wheel /wheel

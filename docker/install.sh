@@ -30,7 +30,8 @@ wheel)
     ;;
 cpu)
     debian libreoffice-{calc,draw,impress,writer}-nogui  # for the older Office formats
-    $uv pip install -r /source/pyproject.toml --extra cluster --extra render -c /source/constraints.txt
+    $uv pip install -r /source/pyproject.toml --extra cluster --extra render --extra evaluate \
+        -c /source/constraints.txt
     ;;
 languages)
     debian r-base-core r-cran-ggplot2 r-cran-jsonlite \
@@ -38,8 +39,8 @@ languages)
     ;;
 cuda)
     debian g++ python3-dev  # Triton and DeepSpeed compile kernels at first use
-    $uv pip install -r /source/pyproject.toml --extra cluster --extra render --extra models --extra vllm deepspeed \
-        -c /source/constraints-cuda.txt
+    $uv pip install -r /source/pyproject.toml --extra cluster --extra render --extra train --extra vllm \
+        --extra evaluate -c /source/constraints-cuda.txt
     # The wheels' toolkit, laid out as compilers expect it.
     ln -s $VIRTUAL_ENV/lib/python3.11/site-packages/nvidia/cu13 /usr/local/cuda
     ln -s lib /usr/local/cuda/lib64

@@ -40,11 +40,10 @@ def train_here(training: Training, pool: Stage, attempt: Attempt) -> Counts:
 
 def train_on_ray(training: Training, pool: Stage, workers: int | None, gpus: int | None, attempt: Attempt) -> Counts:
     """`workers` and `gpus` are None where the cluster decides."""
-    check_machine(training.settings, workers or 1)  # Ray Train imports torch here too
     with (
         output_to(locate(training.out) / LOG) as terminal,
         closing(_Display(terminal, attempt)) as display,
-        connect() as cluster,
+        connect(check_machine=partial(check_machine, training.settings, workers or 1)) as cluster,
         stop_requests() as check_stop,
     ):
         # These import Ray, whose settings `connect` makes first.

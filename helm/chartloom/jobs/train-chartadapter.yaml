@@ -6,8 +6,6 @@ config:
   out: s3://${CHARTLOOM_BUCKET}/trained/chartadapter
   workers: 8
   gpus: 1
-image:
-  target: cuda  # Ray Train imports torch on the head too
 workers:
   cpu:
     replicas: 0

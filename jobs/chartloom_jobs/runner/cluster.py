@@ -88,7 +88,7 @@ def private_ray(cpus: int | None = None) -> Iterator[Cluster]:
         cpus = cpus or max(1, min(int(get_num_cpus()), _allowed_cpus()))
         older = set(psutil.Process().children(recursive=True))
         try:
-            with _environment(scratch_home):
+            with _environment(scratch_home), _starting():
                 ray.init(
                     "local",
                     num_cpus=cpus,
@@ -103,6 +103,15 @@ def private_ray(cpus: int | None = None) -> Iterator[Cluster]:
             ray.shutdown()
             AuthenticationTokenLoader.instance().reset_cache()
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def _starting() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Ray's time-outs have no type of their own
+        cause = str(error).strip().partition("\n")[0]
+        raise SetupError(f"Ray did not start, perhaps because this machine is too busy; try again: {cause}") from error
 
 
 @contextmanager

@@ -4,26 +4,25 @@ from __future__ import annotations
 
 import os
 import threading
+import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
-from secrets import token_hex
-from tempfile import TemporaryDirectory, gettempdir
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import ray
-import torch
 from ray.train import FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
-from ray.train.torch import TorchConfig, TorchTrainer
+from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 
 from chartloom.errors import ChartloomError, SetupError
 from chartloom_jobs.runner.cluster import Cluster
 from chartloom_jobs.runner.job import Stage
 from chartloom_jobs.runner.line import Line
 from chartloom_jobs.runner.preflight import await_nodes
+from chartloom_jobs.runner.process_group import ProcessGroup, node_id
 from chartloom_jobs.runner.stopping import is_stopping
 
 Outcome = TypeVar("Outcome")
@@ -31,7 +30,6 @@ Tell = Callable[[Any], bool]  # sends news to the driver, and answers whether to
 
 _RESTARTS = 3
 _TICK_SECONDS = 0.2
-_PEER_SECONDS = 3600  # for the slowest worker to load a model or write its share of a checkpoint
 _THREADS_BESIDE_A_GPU = 4
 
 
@@ -47,7 +45,7 @@ def run_gang(
     for restarts in range(_RESTARTS + 1):
         if not cluster.is_private:
             await_nodes([stage], notify, check_stop)
-        line = ray.remote(Line).options(num_cpus=0, label_selector=_here()).remote()
+        line = ray.remote(Line).options(num_cpus=0, label_selector={"ray.io/node-id": node_id()}).remote()
         try:
             failure = _attempt(work, stage, cluster, line, on_news, check_stop)
             outcome, problem = ray.get(line.ending.remote())  # type: ignore[attr-defined]
@@ -56,16 +54,12 @@ def run_gang(
         if failure is None:
             return outcome  # type: ignore[no-any-return]
         check_stop()
-        if problem:
+        if isinstance(problem, Exception):
             raise problem
-        cause = str(failure).strip().splitlines()[-1][:300]
+        cause = problem or str(failure).strip().splitlines()[-1][:300]
         if restarts < _RESTARTS:
             notify(f"A worker failed, so all start again from the last checkpoint: {cause}")
     raise SetupError(f"the workers failed {_RESTARTS + 1} times; the same command goes on from here: {cause}")
-
-
-def _here() -> dict[str, str]:
-    return {"ray.io/node-id": _here_id()}
 
 
 def _attempt(
@@ -78,11 +72,10 @@ def _attempt(
 ) -> TrainingFailedError | None:
     workers = stage.workers or 1
     threads = _THREADS_BESIDE_A_GPU if stage.gpus else max(1, int(stage.cpus))
-    variables = {**cluster.environment, **({} if stage.gpus else {"CUDA_VISIBLE_DEVICES": ""})}
     with TemporaryDirectory(prefix="chartloom-") as scratch:  # Ray Train stores nothing of ours
-        trainer = TorchTrainer(
+        trainer = DataParallelTrainer(
             _Worker(work, line, threads, str(Path.cwd())).run,
-            torch_config=_Rendezvous(timeout_s=_PEER_SECONDS),
+            backend_config=ProcessGroup(),
             scaling_config=ScalingConfig(
                 num_workers=workers,
                 use_gpu=bool(stage.gpus),
@@ -92,7 +85,7 @@ def _attempt(
             run_config=RunConfig(
                 storage_path=scratch,
                 failure_config=FailureConfig(max_failures=0, controller_failure_limit=_RESTARTS),
-                worker_runtime_env={"env_vars": variables},
+                worker_runtime_env={"env_vars": dict(cluster.environment)},
             ),
         )
         ended = _in_background(trainer.fit)
@@ -133,43 +126,24 @@ class _Worker:
     folder: str
 
     def run(self) -> None:
+        import torch
+
         with suppress(OSError):  # relative paths mean what they do to the driver
             os.chdir(self.folder)
         torch.set_num_threads(self.threads)
+        if torch.cuda.is_available():  # it is set for each thread
+            torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
         try:
             outcome = self.work(lambda news: bool(ray.get(self.line.tell.remote(news))))
-        except (ChartloomError, OSError) as error:  # starting again would not help
-            ray.get(self.line.end.remote(None, error))
-            raise
+        except Exception as error:
+            traceback.print_exc()
+            cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0][:300]}"
+            if isinstance(error, torch.OutOfMemoryError):
+                error = SetupError(f"{cause}; lower `micro_batch_size` or `max_length`, or set `zero: 3` or `lora`")
+            # Anything else may come of a lost peer. It goes as text, since the driver may have no torch.
+            ray.get(self.line.end.remote(None, error if isinstance(error, ChartloomError | OSError) else cause))
+            raise RuntimeError(cause) from None
         if torch.distributed.get_rank() == 0:
             ray.get(self.line.end.remote(outcome, None))
-
-
-class _OneMachineBackend(TorchConfig().backend_cls):  # type: ignore[misc]
-    """Workers on one machine meet in a file and talk over loopback. Torch's own store listens on every interface."""
-
-    def on_start(self, worker_group: Any, backend_config: TorchConfig) -> None:
-        if len(set(worker_group.execute(_here_id))) > 1:
-            super().on_start(worker_group, backend_config)
-        else:
-            worker_group.execute(_meet_in_file, f"chartloom-{token_hex(8)}")
-
-
-class _Rendezvous(TorchConfig):
-    @property
-    def backend_cls(self) -> type:
-        return _OneMachineBackend
-
-
-def _here_id() -> str:
-    return str(ray.get_runtime_context().get_node_id())
-
-
-def _meet_in_file(name: str) -> None:
-    context = ray.train.get_context()
-    rank, size = context.get_world_rank(), context.get_world_size()
-    os.environ.update(RANK=str(rank), LOCAL_RANK=str(context.get_local_rank()), WORLD_SIZE=str(size))
-    if Path("/sys/class/net/lo").exists():
-        os.environ.update(GLOO_SOCKET_IFNAME="lo", NCCL_SOCKET_IFNAME="lo")
-    backend, file = "nccl" if torch.cuda.is_available() else "gloo", Path(gettempdir(), name)
-    torch.distributed.init_process_group(backend, file.as_uri(), timedelta(seconds=_PEER_SECONDS), size, rank)
+        torch.distributed.barrier()  # nobody leaves while another still needs it
+        torch.distributed.destroy_process_group()

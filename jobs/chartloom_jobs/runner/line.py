@@ -1,4 +1,4 @@
-"""The actor between the driver and a gang of workers. In a module of its own, it starts without importing torch."""
+"""The actor between the driver and a gang of workers. In a module of its own, it starts without Ray Train."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ class Line:
         self._news: list[Any] = []
         self._must_stop = False
         self._outcome: Any = None
-        self._problem: Exception | None = None
+        self._problem: Exception | str | None = None
 
     def tell(self, news: Any) -> bool:
         self._news.append(news)
@@ -20,9 +20,9 @@ class Line:
         news, self._news, self._must_stop = self._news, [], must_stop
         return news
 
-    def end(self, outcome: Any, problem: Exception | None) -> None:
+    def end(self, outcome: Any, problem: Exception | str | None) -> None:
         """The first problem is the cause of any others."""
         self._outcome, self._problem = outcome, self._problem or problem
 
-    def ending(self) -> tuple[Any, Exception | None]:
+    def ending(self) -> tuple[Any, Exception | str | None]:
         return self._outcome, self._problem

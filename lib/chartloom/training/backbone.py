@@ -24,6 +24,7 @@ from chartloom.engines.replies import opens_thought
 from chartloom.engines.weights import fetched
 from chartloom.errors import InputError, SetupError
 from chartloom.training.backbone_settings import TINY, BackboneSettings
+from chartloom.training.chances import log_chances
 from chartloom.training.recipe import Step
 from chartloom.training.tiny import save_tiny
 
@@ -169,11 +170,14 @@ class Backbone:
 
         return step.vision.features(picture, compute)
 
-    def reply_logits(self, model: Any, inputs: dict[str, Any], rows: Sequence[tuple[Prompt, Sequence[int]]]) -> Tensor:
-        """(all the replies' tokens, vocabulary): what the model gives for each, from the tokens before it."""
+    def reply_chances(
+        self, model: Any, inputs: dict[str, Any], rows: Sequence[tuple[Prompt, Sequence[int]]], temperature: float = 1
+    ) -> Tensor:
+        """The log-probability of each token of the replies, one reply after another. No other logits are computed."""
         hidden = model.model(**inputs, use_cache=False).last_hidden_state
         places = torch.arange(hidden.shape[1], device=hidden.device) + 1
         starts = torch.tensor([[len(prompt.ids)] for prompt, _ in rows], device=hidden.device)
         lengths = torch.tensor([[len(reply)] for _, reply in rows], device=hidden.device)
-        logits: Tensor = model.lm_head(hidden[(places >= starts) & (places < starts + lengths)])
-        return logits
+        logits = model.lm_head(hidden[(places >= starts) & (places < starts + lengths)])
+        targets = torch.tensor([token for _, reply in rows for token in reply], device=logits.device)
+        return log_chances(logits, targets, temperature)

@@ -127,9 +127,7 @@ class Grpo(Supervised[Settings]):
         return Loss(torch.stack(losses).sum(), metrics)
 
     def _log_chances(self, model: Any, inputs: dict[str, Any], exchanges: Sequence[Exchange]) -> Sequence[Tensor]:
-        logits = self.backbone.reply_logits(model, inputs, exchanges).float() / self.settings.temperature
-        targets = torch.tensor([token for _, ids in exchanges for token in ids], device=logits.device)
-        chances = -nn.functional.cross_entropy(logits, targets, reduction="none")
+        chances = self.backbone.reply_chances(model, inputs, exchanges, self.settings.temperature)
         return chances.split([len(ids) for _, ids in exchanges])  # type: ignore[no-any-return,no-untyped-call]
 
 

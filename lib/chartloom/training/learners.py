@@ -28,7 +28,7 @@ class Passes(nn.Module):
 
 
 class Learner:
-    """In one process. What learns stays in float32, and passes run under autocast."""
+    """In one process. As under ZeRO, passes use weights of the run's type, and AdamW updates a float32 copy."""
 
     is_sharded = False
 
@@ -36,19 +36,20 @@ class Learner:
         self, model: nn.Module, tower: Sequence[str], settings: RecipeSettings, dtype: torch.dtype, world: World
     ) -> None:
         self._model, self._tower, self._settings, self._dtype, self._world = model, tower, settings, dtype, world
-        for parameter in model.parameters():
-            parameter.data = parameter.data.to(world.device, self._dtype_of(parameter))
-        model.to(world.device)
         self.learning = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
+        self._exact = {name: self._exact_copy(parameter) for name, parameter in self.learning.items()}
+        for parameter in model.parameters():
+            parameter.data = parameter.data.to(world.device, dtype)
+        model.to(world.device)
         self.shapes = {name: parameter.shape for name, parameter in self.learning.items()}
-        matrices = [each for each in self.learning.values() if each.ndim > 1]
-        vectors = [each for each in self.learning.values() if each.ndim <= 1]
+        matrices = [each for each in self._exact.values() if each.ndim > 1]
+        vectors = [each for each in self._exact.values() if each.ndim <= 1]
         groups = [{"params": matrices, "weight_decay": settings.weight_decay}, {"params": vectors, "weight_decay": 0}]
         self._adam = torch.optim.AdamW([group for group in groups if group["params"]], fused=True)
         self._passes: Any = Passes(model)
 
-    def _dtype_of(self, parameter: Tensor) -> torch.dtype:
-        return torch.float32 if parameter.requires_grad else self._dtype
+    def _exact_copy(self, parameter: Tensor) -> Tensor:
+        return parameter if self._dtype == torch.float32 else parameter.detach().to(self._world.device, torch.float32)
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self._world.device.type, torch.bfloat16, enabled=self._dtype == torch.bfloat16)
@@ -61,16 +62,27 @@ class Learner:
     def backward(self, loss: Tensor) -> None:
         """Gradients add up, over passes and over workers."""
         loss.backward()  # type: ignore[no-untyped-call]
+        for parameter, exact in self._rounded():
+            if parameter.grad is not None:
+                exact.grad = parameter.grad.float() if exact.grad is None else exact.grad.add_(parameter.grad)
+                parameter.grad = None
+
+    def _rounded(self) -> Iterator[tuple[Tensor, Tensor]]:
+        """Each parameter that has a float32 copy, with it."""
+        pairs = zip(self.learning.values(), self._exact.values(), strict=True)
+        return ((parameter, exact) for parameter, exact in pairs if parameter is not exact)
 
     def step(self, rate: float) -> float:
         """Gives the norm of the gradient before clipping."""
-        for parameter in self.learning.values():
+        for parameter in self._exact.values():
             if parameter.grad is None:  # as under ZeRO, what a batch did not use still follows its momentum
                 parameter.grad = torch.zeros_like(parameter)
-        norm = torch.nn.utils.clip_grad_norm_(self.learning.values(), self._settings.max_grad_norm, foreach=True)
+        norm = torch.nn.utils.clip_grad_norm_(self._exact.values(), self._settings.max_grad_norm, foreach=True)
         self._set_rate(rate)
         self._adam.step()
         self._adam.zero_grad()
+        for parameter, exact in self._rounded():
+            parameter.data.copy_(exact)
         return float(norm)
 
     def _set_rate(self, rate: float) -> None:
@@ -79,7 +91,7 @@ class Learner:
 
     def whole(self, name: str, kind: str) -> Tensor:
         """A parameter's WEIGHT, or one of its MOMENTS, in float32."""
-        parameter = self.learning[name]
+        parameter = self._exact[name]
         whole: Tensor = parameter.detach() if kind == WEIGHT else self._adam.state[parameter][kind]
         return whole
 

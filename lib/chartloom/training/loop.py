@@ -35,6 +35,7 @@ from chartloom.training.world import World
 
 _WRITE_SECONDS = 30  # between writes of the metrics
 _CENSUS_REPORT_ROWS = 200
+_LARGE_PARAMETERS = 10**9
 
 
 def fit(training: Training, watch: Callable[[Progress], bool] = lambda progress: False) -> Result:
@@ -135,7 +136,8 @@ class _Run:
             parameter.requires_grad_(parameter not in frozen and self._recipe.trains(name, stage))
         if not any(parameter.requires_grad for parameter in model.parameters()):
             raise SetupError(f"stage `{stage.name}` trains nothing: no parameter matches {stage.trainable}")
-        if self._settings.gradient_checkpointing:
+        is_large = sum(parameter.numel() for parameter in model.parameters()) >= _LARGE_PARAMETERS
+        if is_large if self._settings.gradient_checkpointing is None else self._settings.gradient_checkpointing:
             # ZeRO-3 has let go of the parameters by the time that the other kind checks their shapes.
             reentrant = self._world.size > 1 and self._settings.zero == 3
             model.gradient_checkpointing_enable({"use_reentrant": reentrant})  # type: ignore[operator]

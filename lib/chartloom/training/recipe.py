@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 import torch
 from torch import Tensor, nn
 
+from chartloom.training.chances import log_chances
 from chartloom.training.settings import RecipeSettings, Stage
 from chartloom.training.vision_cache import VisionCache
 from chartloom.training.world import World
@@ -120,5 +121,4 @@ def completion_loss(hidden: Tensor, labels: Tensor, head: nn.Module) -> Tensor:
     """
     targets = labels[:, 1:]
     has_loss = targets != -100
-    logits = head(hidden[:, :-1][has_loss])
-    return torch.nn.functional.cross_entropy(logits.float(), targets[has_loss], reduction="sum")
+    return -log_chances(head(hidden[:, :-1][has_loss]), targets[has_loss]).sum()

@@ -96,7 +96,7 @@ def _as_accelerator(step: Step) -> Any:
     return SimpleNamespace(
         device=world.device,
         process_index=world.rank,
-        local_process_index=world.device.index or 0,  # by which vLLM picks its GPU
+        local_process_index=world.local_rank,  # by which vLLM picks its GPU
         num_processes=world.size,
         is_main_process=world.leads,
         wait_for_everyone=lambda: world.collect(None),

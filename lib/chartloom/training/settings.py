@@ -65,7 +65,7 @@ class RecipeSettings(Section):
 
     micro_batch_size: int = Field(1, ge=1, description="The most examples in one pass on one worker.")
     zero: Literal[2, 3] = Field(2, description="DeepSpeed's ZeRO stage, where there are several workers.")
-    gradient_checkpointing: bool = Field(False, description="Recompute activations, to save memory.")
+    gradient_checkpointing: bool | None = Field(None, description="Default: from a billion parameters up.")
     vision_cache_gb: float = Field(2, ge=0, description="Each worker's memory for the vision tower's output.")
     checkpoint_steps: int | None = Field(None, ge=1, description="Also save a checkpoint every so many steps.")
     checkpoint_minutes: float = Field(30, gt=0)

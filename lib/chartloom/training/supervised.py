@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-import torch
 from torch import nn
 
 from chartloom.chart2code.coder import prompt
@@ -63,9 +62,7 @@ class Supervised(Recipe[Settings, Any]):
 
     def loss(self, model: nn.Module, batch: Sequence[Exchange], step: Step) -> Loss:
         model = self.bare(model)
-        logits = self.backbone.reply_logits(model, self.backbone.inputs(model, batch, step), batch)
-        targets = torch.tensor([token for _, reply in batch for token in reply], device=logits.device)
-        return Loss(nn.functional.cross_entropy(logits.float(), targets, reduction="sum"))
+        return Loss(-self.backbone.reply_chances(model, self.backbone.inputs(model, batch, step), batch).sum())
 
     def merged(self, model: Any) -> nn.Module:
         return model.merge_and_unload() if self.settings.lora else model  # type: ignore[no-any-return]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -25,6 +26,11 @@ class World:
         """That of torch's process group, or else of this process alone."""
         device = torch.device("cuda", torch.cuda.current_device()) if torch.cuda.is_available() else torch.device("cpu")
         return cls(dist.get_rank(), dist.get_world_size(), device) if dist.is_initialized() else cls(device=device)
+
+    @property
+    def local_rank(self) -> int:
+        """Among the workers of this machine, which each take the visible GPU of that number."""
+        return int(os.environ.get("LOCAL_RANK", 0))
 
     @property
     def leads(self) -> bool:

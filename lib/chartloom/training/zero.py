@@ -70,8 +70,8 @@ class ZeroLearner(Learner):
         finally:
             self._hide_tower(True)
 
-    def _dtype_of(self, parameter: Tensor) -> torch.dtype:
-        return self._dtype  # DeepSpeed keeps its own float32 copy
+    def _exact_copy(self, parameter: Tensor) -> Tensor:
+        return parameter  # DeepSpeed makes its own
 
     def backward(self, loss: Tensor) -> None:
         self._passes.backward(loss * self._world.size, scale_wrt_gas=False)  # DeepSpeed averages over the workers

@@ -11,7 +11,6 @@ paper:
   max_completion_tokens: 3072
   rollouts: vllm
   zero: 3
-  gradient_checkpointing: true
   vision_cache_gb: 0  # no picture comes twice in one epoch
   validation_examples: 64
 tiny:
@@ -25,6 +24,5 @@ tiny:
   rollouts: transformers
   zero: 2
   micro_batch_size: 4
-  gradient_checkpointing: false
   vision_cache_gb: 1
   validation_examples: 2

@@ -12,7 +12,6 @@ paper:
   max_completion_tokens: 2048
   rollouts: vllm
   zero: 3
-  gradient_checkpointing: true
   vision_cache_gb: 32
   validation_examples: 64
 tiny:
@@ -27,6 +26,5 @@ tiny:
   rollouts: transformers
   zero: 2
   micro_batch_size: 8
-  gradient_checkpointing: false
   vision_cache_gb: 1
   validation_examples: 8

@@ -6,7 +6,6 @@ paper:
   batch_size: 8
   learning_rate: 1.0e-5
   max_length: 4096
-  gradient_checkpointing: true
   vision_cache_gb: 32
 tiny:
   model: tiny/qwen2_5_vl
@@ -14,6 +13,5 @@ tiny:
   steps: 100
   learning_rate: 5.0e-3
   micro_batch_size: 4
-  gradient_checkpointing: false
   vision_cache_gb: 1
   validation_examples: 32

@@ -7,13 +7,11 @@ paper:
   batch_size: 8
   learning_rate: 1.0e-5
   max_length: 8192
-  gradient_checkpointing: true
   vision_cache_gb: 8
 tiny:
   model: tiny/minicpm_v
   steps: 40
   batch_size: 4
   learning_rate: 5.0e-3
-  gradient_checkpointing: false
   vision_cache_gb: 1
   validation_examples: 8
