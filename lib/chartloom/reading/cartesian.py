@@ -16,12 +16,14 @@ from chartloom.reading.layout.scales import Scale
 from chartloom.reading.layout.titles import axis_title, wording
 from chartloom.reading.marks.inventory import Marks, find_marks
 from chartloom.reading.marks.sampling import extend_hidden_ends
+from chartloom.reading.marks.stems import with_stems_sorted
 from chartloom.reading.marks.traces import Datum, Trace
 from chartloom.reading.naming import name_from_labels, name_from_legend, regroup_unnamed
 from chartloom.reading.placing import Placement, place_marks
 from chartloom.reading.precision import position_error
 from chartloom.reading.reading import Reading
 from chartloom.reading.second_axis import assign_rulers
+from chartloom.reading.steps import find_steps
 from chartloom.reading.values import Printed, adopt_printed, implied_scale, measure, measure_lengths, nearby_numbers
 from chartloom.scene import Box, Scene, Shape, Text
 
@@ -33,7 +35,8 @@ def read_plot(
     scene: Scene, plot: Plot, legends: Sequence[Legend], own: Sequence[Legend], taken: Collection[Text | Shape]
 ) -> Reading | None:
     """`legends` are those that may name its series, nearest first, and `own` those that belong to no other plot."""
-    marks = find_marks(scene, plot, taken)
+    steps = find_steps(scene, plot, taken)
+    marks, doubts = steps or (find_marks(with_stems_sorted(scene, plot, taken), plot, taken), [])
     if not marks.traces:
         return checks.unreadable(plot, marks, scene.pixel, "no bars, lines or markers could be told apart")
     reader = _PlotReader(scene, plot, marks, taken)
@@ -47,6 +50,7 @@ def read_plot(
     if not reader.traces:
         return checks.unreadable(plot, marks, scene.pixel, "its marks do not line up with any labels")
     reading = reader.finish(placement)
+    reading.doubts += doubts
     if reader.legend is not None and reader.legend in own:
         reading.box = Box.around([reading.box, reader.legend.box])
     elif reader.legend is None and checks.has_unread_legend(scene, plot, marks, taken):

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
 
+from chartloom.reading.broken_axes import with_breaks_joined
+from chartloom.reading.bubbles import find_bubbles
 from chartloom.reading.cartesian import read_plot
 from chartloom.reading.doubts import REAL, Doubt, quoted
 from chartloom.reading.grouping import chains
 from chartloom.reading.heat_maps import find_heat_maps
 from chartloom.reading.layout.bare_plots import find_bare_plots
+from chartloom.reading.layout.gutters import with_panels_parted
 from chartloom.reading.layout.label_runs import find_rulers
 from chartloom.reading.layout.legends import Legend, choose_legends, is_unmistakable, legend_candidates
 from chartloom.reading.layout.panels import find_plots
@@ -34,7 +37,9 @@ def decode(scene: Scene) -> list[Reading]:
     if not scene.texts or not scene.shapes:
         return []
     em = median(text.size for text in scene.texts)
-    scene = scene if scene.pixel else with_ribbons_as_lines(scene, em)
+    scene = with_panels_parted(scene, em) if scene.pixel else with_ribbons_as_lines(scene, em)
+    bubbles = find_bubbles(scene, em)
+    source, scene = scene, bubbles.scene
     candidates = legend_candidates(scene)
     keyed = {text for legend in candidates if is_unmistakable(legend) for text in legend.texts}
     rulers = find_rulers([text for text in scene.texts if text not in keyed])
@@ -83,6 +88,7 @@ def decode(scene: Scene) -> list[Reading]:
     for odd_pie in find_odd_pies(scene, {part for reading in readings for part in reading.parts}):
         if not any(_overlaps(odd_pie.plot, reading.plot) for reading in readings):
             accept(odd_pie)
+    readings = with_breaks_joined(readings, rulers)
     for ruler in rulers:
         if ruler.is_regular and len(ruler.ticks) > 3 and not taken.intersection(ruler.texts):
             for reading in readings:
@@ -95,10 +101,11 @@ def decode(scene: Scene) -> list[Reading]:
                     )
     free = [text for text in scene.texts if text not in taken]
     for reading in readings:
+        bubbles.add_sizes(reading)
         _add_titles(reading, free, readings)
     for reading in readings:
         reading.box = reading.box.grown(0.6 * reading.em)
-        reading.scene = scene.within(reading.box)
+        reading.scene = source.within(reading.box)
     rows = chains(readings, lambda reading: reading.plot.mid(1), lambda reading: reading.plot.height / 2)
     return [reading for row in rows for reading in sorted(row, key=lambda reading: reading.plot.left)]
 

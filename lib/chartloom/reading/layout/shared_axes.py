@@ -42,18 +42,20 @@ def sharing_axis(plot: Plot, plots: Sequence[Plot], rules: Sequence[Rule]) -> li
                 last = known.box
                 continue
             base = last.bottom if dim else last.left
-            floors = [
+            alike = [
                 rule
                 for rule in rules
                 if rule.dim == across
-                and abs(rule.at - base) < 0.2 * em
-                and 0.2 * em < gap(rule.low, rule.high) <= 6 * em
-                and abs(rule.length / last.size(across) - 1) < 0.05
+                and 0.1 * em < gap(rule.low, rule.high) <= 6 * em
+                and abs(rule.length / last.size(across) - 1) < 0.05 + 0.5 * em / last.size(across)
                 and (
                     straight_dim(rule.shape, em) is not None
                     or abs(rule.shape.box.size(dim) / last.size(dim) - 1) < 0.05
                 )
             ]
+            floors = [rule for rule in alike if abs(rule.at - base) < 0.2 * em]
+            grid = [rule for rule in alike if any(abs(rule.at - tick.position) < 0.2 * em for tick in ruler.ticks)]
+            floors += grid if len(grid) >= max(3, len(ruler.ticks) - 2) else []  # a panel with no axis line
             if not floors:
                 break
             last = last.spanning(across, floors[0].low, floors[0].high)

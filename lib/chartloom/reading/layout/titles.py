@@ -6,13 +6,13 @@ import re
 from collections.abc import Sequence
 
 from chartloom.chart.numbers import parse_number
+from chartloom.reading.writing import UNSPACED
 from chartloom.scene import Box, Text
 
 _CAPTION = re.compile(
     r"(fig(ure|ura|\.)?|chart|graph(ique)?|exhibit|diagram|abb(ildung|\.)|gr[aá]fi(co|k)|图|図)\s*[A-Z]?[.\-]?\s*[\dIVX]+",
     re.IGNORECASE,
 )
-_UNSPACED = "[\u3000-\u30ff\u3400-\u9fff\uff00-\uff60]"
 # In text heights.
 _TITLE_GAP = 6.0
 _AXIS_TITLE_GAP = 3.2
@@ -24,7 +24,7 @@ _MOST_LINES = 8
 def wording(lines: Sequence[Text]) -> str:
     """Chinese and Japanese lines run on with no space."""
     joined = "\n".join(line.content for line in lines)
-    return re.sub(f"(?<={_UNSPACED})\n(?={_UNSPACED})", "", joined).replace("\n", " ")
+    return re.sub(f"(?<={UNSPACED})\n(?={UNSPACED})", "", joined).replace("\n", " ")
 
 
 def _worded(text: Text) -> bool:

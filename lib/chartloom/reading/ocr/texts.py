@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import median
 
 import cv2
@@ -19,6 +20,7 @@ from chartloom.reading.ocr.parting import figures_apart, labels_apart
 from chartloom.reading.ocr.strips import Strip, cut
 from chartloom.reading.ocr.turned import straightened
 from chartloom.reading.ocr.words import Word, as_word, with_exponents
+from chartloom.reading.writing import is_square
 from chartloom.scene import Box, Text
 
 _SURE, _DOUBTFUL = 0.93, 0.5
@@ -47,7 +49,25 @@ def find_text(pixels: Image) -> list[Word]:
     tried: list[Box] = []
     for source, found in ((plain, glyph_boxes(plain)), (pixels, blobs)):
         words += believable(_overlooked(source, found, [word.text for word in words], tried), words)
-    return with_exponents(pixels, words)
+    return with_exponents(pixels, _run_on(words))
+
+
+def _run_on(words: list[Word]) -> list[Word]:
+    """A Chinese character is as wide as a short word, and may be detected apart from the rest of its label."""
+    square = sorted((w for w in words if is_square(w.text.content) and not w.text.angle), key=lambda w: w.text.box.left)
+    reach = [word.text.box.grown(0.13 * word.text.size, -0.4 * word.text.box.height) for word in square]
+    whole = [word for word in words if word not in square]
+    for first, *rest in touching(square, reach):
+        texts = [first.text, *(word.text for word in rest)]
+        content, box = "".join(text.content for text in texts), Box.around(text.box for text in texts)
+        text = replace(first.text, content=content, box=box, confidence=min(text.confidence for text in texts))
+        whole.append(replace(first, text=text))
+    return whole
+
+
+def _is_word(content: str, others: Sequence[Text]) -> bool:
+    """Markers and ticks pass for simple Chinese characters, so those count only beside others."""
+    return content.isalpha() and (not is_square(content) or any(is_square(text.content) for text in others))
 
 
 def _without_color(pixels: Image) -> Image:
@@ -129,6 +149,6 @@ def _overlooked(pixels: Image, blobs: Image, texts: Sequence[Text], tried: list[
     words = [
         as_word(strip, result.text, result.confidence)
         for strip, result in read
-        if result.confidence > 0.8 and (parse_number(result.text) or (result.text.isalpha() and result.text.isascii()))
+        if result.confidence > 0.8 and (parse_number(result.text) or _is_word(result.text, texts))
     ]
     return words

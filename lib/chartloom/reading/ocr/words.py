@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from chartloom.reading.ocr import recognizer
 from chartloom.reading.ocr.detector import Image, Region
 from chartloom.reading.ocr.strips import Strip, cut
+from chartloom.reading.writing import SQUARE_HEIGHT, is_square
 from chartloom.scene import Box, Text
 from chartloom.scene.elements import bounds
 
@@ -30,7 +31,8 @@ def as_word(strip: Strip, content: str, confidence: float) -> Word:
     if strip.glyphs:
         tall = re.search(r"[^acegmnopqrsuvwxyz\s.,\-]", content) is not None
         low = 1.0 if re.search(r"[gjpqy()\[\]|@]", content) else 0.5 if re.search(r"[,;/$Q]", content) else 0.0
-        size = (height - 0.5) / ((_ASCENT if tall else _X_HEIGHT) + low * _DESCENT)
+        ems = SQUARE_HEIGHT if is_square(content) else (_ASCENT if tall else _X_HEIGHT) + low * _DESCENT
+        size = (height - 0.5) / ems
     else:
         size = 0.8 * height
     box = bounds(strip.corners())

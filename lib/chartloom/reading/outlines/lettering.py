@@ -10,6 +10,7 @@ from statistics import median
 
 from chartloom.reading.outlines.glyphs import Glyph, glyph_chains
 from chartloom.reading.outlines.runs import Character, Run, cut_runs, likely_angles
+from chartloom.reading.writing import SQUARE_HEIGHT, is_square
 from chartloom.scene import Box, Element, Scene, Text
 
 SURE = 0.9  # below this confidence, the angles of the scene's other text are tried too
@@ -32,8 +33,11 @@ def letter_outlines(scene: Scene) -> Scene:
     angles = likely_angles(chains)
     readings = _read(chains, angles)
     seen = Counter(angle for angle, reading in zip(angles, readings, strict=True) if _confidence(reading) >= SURE)
-    for angle in dict.fromkeys([0, 90, *(angle for angle, _ in seen.most_common(3))] if seen else []):
-        doubtful = [i for i, reading in enumerate(readings) if angles[i] != angle and _confidence(reading) < SURE]
+    for angle in dict.fromkeys([0, 90, *(angle for angle, _ in seen.most_common(3))] if seen else [0]):
+        sureness = (
+            _confidence if angle else _merit
+        )  # Chinese gives no sign of its angle, and falls apart at a wrong one
+        doubtful = [i for i, reading in enumerate(readings) if angles[i] != angle and sureness(reading) < SURE]
         for index, reading in zip(doubtful, _read([chains[i] for i in doubtful], [angle] * len(doubtful)), strict=True):
             if _merit(reading) > _merit(readings[index]) + CLEARLY_BETTER:
                 readings[index] = reading
@@ -77,6 +81,8 @@ def _unsigned(run: Run) -> Run:
 def _corrected(run: Run, text: str, confidence: float) -> tuple[str, float]:
     body, letters = _unsigned(run), "".join(text.split())
     sign = "" if body is run else "−"
+    if is_square(letters):  # the parts of one character stand side by side, so they cannot be counted
+        return sign + text, confidence
     characters = body.characters
     stops = [_stop(character, body) for character in characters]
     if len(letters) != len(characters):
@@ -119,6 +125,8 @@ def _text(run: Run, spelled: dict[Run, tuple[str, float]]) -> Text:
         content += spelled[part][0].translate(SUPERSCRIPTS) if raised else spelled[part][0]
         end = part.characters[-1].box.right
     size = run.height / (SMALL_HEIGHT if re.fullmatch("[acegmnopqrsuvwxyz .,]+", content) else CAPITAL_HEIGHT)
+    if is_square(content):
+        size = max(character.box.height for character in run.characters) / SQUARE_HEIGHT
     box, color = Box.around(glyph.shape.box for glyph in run.glyphs), run.glyphs[0].shape.paint.color
     is_text = re.search(r"[\w%]", content)  # OCR has names for markers too: △, ■
     confidence = min(spelled[part][1] for _, part in run.parts) if is_text else 0.0
