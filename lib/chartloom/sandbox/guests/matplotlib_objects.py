@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from matplotlib import collections, container, dates, patches
+from matplotlib import collections, container, patches
 from matplotlib.colors import to_hex
 from matplotlib.legend import Legend
 
 Described = dict[str, Any]
+
+_DAY = 86_400  # seconds
 
 
 def describe_figure(figure: Any) -> Described:
@@ -86,7 +88,7 @@ def _vertices(line: Any) -> Any:
     """pandas draws regular dates at the numbers of their periods."""
     points, given = line.get_xydata().copy(), np.ravel(line.get_xdata(orig=True))
     if len(given) and hasattr(given[0], "to_timestamp"):
-        points[:, 0] = dates.date2num([period.to_timestamp() for period in given])
+        points[:, 0] = [period.to_timestamp().timestamp() / _DAY for period in given]
     return points
 
 
