@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,18 +25,21 @@ def onto_marks(ruler: Ruler, places: Sequence[float], period: float) -> Ruler:
     """
     if len(places) < 2:
         return ruler
+    slanted = any(10 < abs(tick.text.angle) < 80 for tick in ruler.ticks)
     nearest = [min(places, key=lambda place: abs(place - tick.position)) for tick in ruler.ticks]
+    one_each = slanted and len(places) == len(ruler.ticks) > max(3, ruler.snapped + 1)
+    if one_each:  # a slanted label reaches far enough to catch the edge of a bar for its tick
+        nearest, ruler = sorted(places), replace(ruler, snapped=0)
     offsets = np.array(nearest) - [tick.position for tick in ruler.ticks]
     shift = float(np.median(offsets))
     steady = np.abs(offsets - shift) <= (
         min(0.08 * ruler.em, 0.05 * period) if ruler.snapped else min(0.25 * ruler.em, 0.2 * period)
     )
-    slanted = any(10 < abs(tick.text.angle) < 80 for tick in ruler.ticks)
     farthest = ruler.em * (0.08 if ruler.snapped else 2 if slanted else 0.3)
     if (
         steady.mean() < 0.7
         or steady.sum() < 2
-        or abs(shift) > min(0.45 * period, farthest)
+        or abs(shift) > min((0.9 if one_each else 0.45) * period, farthest)
         or (ruler.snapped and ruler.scale.kind == "date")
     ):
         return ruler
@@ -127,7 +131,7 @@ def bars_are_categories(
 
 def are_periods(ruler: Ruler, places: Sequence[float], period: float, labels: Sequence[Label], pixel: float) -> bool:
     """Months or quarters at even steps are categories, and keep their printed names."""
-    names_days = any(len(re.findall(r"\d+|[^\W\d]{3,}", label.text)) > 2 for label in labels)
+    names_days = sum(len(re.findall(r"\d+|[^\W\d]{3,}", label.text)) > 2 for label in labels) > len(labels) / 3
     if ruler.scale.kind != "date" or names_days or len(places) < 2:
         return False
     on_labels = all(min(abs(label.at - place) for label in labels) < 0.1 * period for place in places)

@@ -127,9 +127,12 @@ def _legend_doubts(
     if absent:
         yield Doubt(GRAVE, f"no series was found for the legend entry {quoted(absent)}")
     unnamed = [trace for trace in traces if not trace.name]
+    # The points of a cloud are right whatever their colours mean.
+    is_cloud = not has_legend and all(trace.mark == "scatter" and trace.data[0].x_value is not None for trace in traces)
     if unnamed and len(traces) > 1:
         yield Doubt(
-            REAL, f"{len(unnamed)} of {len(traces)} series {'are not in the legend' if has_legend else 'have no name'}"
+            SLIGHT if is_cloud else REAL,
+            f"{len(unnamed)} of {len(traces)} series {'are not in the legend' if has_legend else 'have no name'}",
         )
     names = [trace.name for trace in traces if trace.name]
     if len(set(names)) < len(names):
@@ -173,7 +176,7 @@ def _mark_doubts(traces: Sequence[Trace], marks: Marks, plot: Plot, pixel: float
     if any(not datum.printed and datum.error > max(_COARSEST * largest, 0.02 * abs(datum.value)) for datum in data):
         yield Doubt(REAL, "the chart is too small to measure within 1% of its largest value")
     if any(trace.undersampled for trace in traces):
-        yield Doubt(REAL, "a line bends between the labels, so it has more points than were read")
+        yield Doubt(REAL, "a line bends between its labels or markers, so it may have other points than were read")
     layers = [trace for trace in traces if trace.mark == "area" and trace.stacked and trace.traced]
     if layers and all(
         trace.edge and 765 - sum(trace.look.paint.color) < 0.62 * (765 - sum(trace.edge.paint.color))
@@ -189,7 +192,10 @@ def _mark_doubts(traces: Sequence[Trace], marks: Marks, plot: Plot, pixel: float
         counts = [
             len(trace.data)
             for trace in traces
-            if trace.mark == "bar" or trace.gridded or (trace.mark == "line" and len(trace.data) < 30)
+            if trace.mark == "bar"
+            or trace.gridded
+            or (trace.mark == "scatter" and not plot.along(1 - marks.value_dim))
+            or (trace.mark == "line" and len(trace.data) < 30)
         ]
         if counts and min(counts) < max(counts) and sum(counts) != len({datum.x for datum in data}):
             yield Doubt(REAL, "some series have fewer marks than others: small or hidden ones may be missing")

@@ -54,6 +54,8 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
     scattered = all(trace.mark == "scatter" for trace in traces)
     if ruler is not None and ruler.scale.kind == "date" and not bars:
         sample_on_ruler(traces, ruler, pixel)
+        if pixel and not ruler.snapped:  # the bends that were found place the ticks better than their labels do
+            sample_on_ruler(traces, onto_marks(ruler, point_columns(traces, plot, pixel)[0], ruler.step), pixel)
     places, period = bar_groups(bars, dim) if bars else point_columns(traces, plot, pixel)
     box = Box.around([plot.box, *(datum.box for trace in bars for datum in trace.data)])
     labels = find_labels(texts, box, dim, plot.em, places, period)

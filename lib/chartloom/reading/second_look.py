@@ -6,21 +6,19 @@ from collections.abc import Sequence
 from math import log
 from statistics import median
 
-import numpy as np
-
 from chartloom.reading.decode import decode
-from chartloom.reading.doubts import REAL, SLIGHT, Doubt
+from chartloom.reading.doubts import REAL
 from chartloom.reading.layout.label_runs import find_rulers
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.pixels.false_spots import true_spots
-from chartloom.reading.pixels.marker_network import LIKELY, SURE, Spot, find_spots
+from chartloom.reading.pixels.marker_network import SURE, Spot, find_spots
+from chartloom.reading.pixels.spot_doubts import spot_doubts
 from chartloom.reading.pixels.spotted import with_spots
 from chartloom.reading.reading import Reading
 from chartloom.scene import Box, Scene
 
 _BEST_SIZE = 16  # pixels across a marker
 _MOST_ZOOM, _MOST_PIXELS = 2.5, 2_500_000
-_MOST_UNSURE = 0.12  # of a scatter's markers
 
 
 def decode_picture(scene: Scene, pixels: Image) -> list[Reading]:
@@ -32,8 +30,8 @@ def decode_picture(scene: Scene, pixels: Image) -> list[Reading]:
     second = decode(with_spots(scene, pixels, spots))
     readings = [_better(reading, second) if _may_gain(reading) else reading for reading in first] or second
     for reading in readings:
-        if any(trace.mark == "scatter" for trace in reading.traces):
-            reading.doubts += _spot_doubts([spot for spot in spots if reading.plot.holds(spot.x, spot.y)])
+        if any(trace.mark == "scatter" for trace in reading.traces) and reading.kind != "bubble":
+            reading.doubts += spot_doubts([spot for spot in spots if reading.plot.holds(spot.x, spot.y)], pixels)
     return readings
 
 
@@ -48,7 +46,7 @@ def _spots_in(scene: Scene, pixels: Image, readings: Sequence[Reading]) -> list[
         return true_spots([spot for spot in spots if scene.box.grown(-1).holds(spot.x, spot.y)], scene, pixels)
 
     spots = look(1)
-    sizes = [spot.size for spot in spots if spot.score >= LIKELY]
+    sizes = [spot.size for spot in spots if spot.score >= SURE]
     zoom = min(_BEST_SIZE / median(sizes or [_BEST_SIZE]), _MOST_ZOOM, (_MOST_PIXELS * 3 / part.size) ** 0.5)
     return look(round(zoom, 1)) if zoom > 1.25 else spots
 
@@ -73,12 +71,3 @@ def _better(traced: Reading, others: Sequence[Reading]) -> Reading:
 
 def _against(reading: Reading) -> float:
     return 0.3 * sum(not trace.name for trace in reading.traces) - sum(log(1.001 - d.weight) for d in reading.doubts)
-
-
-def _spot_doubts(spots: Sequence[Spot]) -> list[Doubt]:
-    scores = np.array([spot.score for spot in spots])
-    unsure = float(np.clip(1 - np.abs(scores - LIKELY) / (SURE - LIKELY), 0, 1).sum())
-    if unsure < 0.5:
-        return []
-    weight = REAL if unsure > _MOST_UNSURE * (scores >= LIKELY).sum() else SLIGHT
-    return [Doubt(weight, f"about {max(round(unsure), 1)} markers are faint or crowded, and may be missing or made up")]

@@ -34,12 +34,28 @@ def find_labels(
 ) -> list[Label]:
     """The labels beside `box` that run along `dim`. `places` are where the marks are, `period` apart."""
     options = []
+    texts = [_own_words(text, box, places) for text in texts] if dim == 0 and places else texts
     for side in (1, -1) if dim == 0 else (-1, 1):
         lines = _row(texts, box, em, side) if dim == 0 else _column(texts, box, em, side)
         if lines:
             options.append(_without_ticks(_labels(lines, texts, box, dim, side, places, period)))
     usual = options[0] if options else []
     return max(options, key=len) if len(usual) < 2 and options else usual
+
+
+def _own_words(text: Text, box: Box, places: Sequence[float]) -> Text:
+    """OCR runs the last label of one panel into the first of the next."""
+    span, content = text.box, text.content
+    if text.confidence == 1 or text.angle or span.top < box.bottom or (box.left < span.left and span.right < box.right):
+        return text
+    parts = [text]
+    for cut in (index for index, character in enumerate(content) if character == " "):
+        left, right = (span.left + span.width * index / len(content) for index in (cut, cut + 1))
+        parts.append(replace(text, content=content[:cut], box=span._replace(right=left)))
+        parts.append(replace(text, content=content[cut + 1 :], box=span._replace(left=right)))
+    misses = {part: min(abs(part.box.mid(0) - end) for end in (places[0], places[-1])) for part in parts}
+    best = min(parts, key=misses.__getitem__)
+    return best if misses[best] < 0.5 * text.size < misses[text] / 2 else text
 
 
 def _without_ticks(labels: list[Label]) -> list[Label]:
@@ -102,6 +118,9 @@ def _column(texts: Sequence[Text], box: Box, em: float, side: int) -> list[Text]
         return []
     nearest = min(min(map(gap, column)) for column in columns if len(column) > 1 or all(len(c) == 1 for c in columns))
     column = max((c for c in columns if min(map(gap, c)) <= nearest + 1.5 * em), key=len)
+    for text in sorted(beside, key=gap):  # a wide space, as in typewriter faces, parts the words of one label
+        if text not in column and any(_follows(text, other) or _follows(other, text) for other in column):
+            column = [*column, text]
     bounds = Box.around(text.box for text in column)
     return [
         t
@@ -109,6 +128,12 @@ def _column(texts: Sequence[Text], box: Box, em: float, side: int) -> list[Text]
         if t in column
         or (t.box.overlap(bounds, 0) > 0.6 * t.box.width and all(t.box.overlap(o.box, 1) < 0 for o in column))
     ]
+
+
+def _follows(first: Text, second: Text) -> bool:
+    is_level = abs(first.box.mid(1) - second.box.mid(1)) < 0.3 * first.size and not (first.angle or second.angle)
+    are_words = all(text.confidence < 1 and parse_number(text.content) is None for text in (first, second))
+    return is_level and are_words and 0 <= second.box.left - first.box.right < 1.1 * first.size
 
 
 def _labels(

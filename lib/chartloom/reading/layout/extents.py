@@ -65,7 +65,7 @@ def plot_beside(ruler: Ruler, scene: Scene, rulers: Sequence[Ruler], rules: Sequ
         far = near
     inked = _end_of_ink(ruler, ruler.box.spanning(dim, low, high), near, scene, rulers)
     # A lone short rule is more likely a piece of the data than the far side of the plot.
-    ruled = bool(spanning) and (abs(far - near) >= 0.5 * abs(inked - near) or len(spanning) > 1 or spine is not None)
+    ruled = bool(spanning) and (abs(far - near) >= (0.12 if spine else 0.5) * abs(inked - near) or len(spanning) > 1)
     far = far if ruled else side * max(side * far, side * inked)
     if abs(far - near) < _SHORTEST * em or high - low < _SHORTEST * em:
         return None

@@ -67,7 +67,9 @@ def entry_of(
         if (
             shape is not first
             and shape.box.distance(key) <= (0.5 if pixel else 0.3) * em
-            and abs(shape.box.mid(1) - first.box.mid(1)) < 0.6 * em
+            # Data may pass close by, but not level with the key.
+            and abs(shape.box.mid(1) - first.box.mid(1))
+            < (0.3 if pixel and shape.box.overlap(key, 0) < 2 else 0.6) * em
         ):
             parts.append(shape)
             key = Box.around([key, shape.box])

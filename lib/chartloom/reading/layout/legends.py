@@ -65,7 +65,7 @@ def is_unmistakable(legend: Legend) -> bool:
     entries = legend.entries
     em = entries[0].texts[0].size
     sizes = [(entry.key.width, entry.key.height) for entry in entries]
-    equal = all(abs(width - sizes[0][0]) < 0.25 * em and width > 0.5 * em for width, _ in sizes)
+    equal = all(abs(width - sizes[0][0]) < 0.25 * em and width > 0.35 * em for width, _ in sizes)
     return (
         len(entries) > 1
         and equal
@@ -80,6 +80,9 @@ def _are_bars(entries: Sequence[LegendEntry]) -> bool:
     em = entries[0].texts[0].size
     keys = [entry.key for entry in entries if entry.patch and isinstance(entry.shapes[0], Rect)]
     if not keys or sum(bool(parse_number(entry.name)) for entry in entries) <= len(entries) / 2:
+        return False
+    are_squares = all(abs(side - keys[0].width) < 0.1 * em for key in keys for side in (key.width, key.height))
+    if are_squares and _distinct(entries, SAME) == len(entries):
         return False
     touch = any(first.distance(second) < 0.15 * em for first, second in combinations(keys, 2))
     return touch or max(key.width for key in keys) > min(key.width for key in keys) + 0.1 * em

@@ -60,11 +60,17 @@ def find_plots(scene: Scene, rulers: Sequence[Ruler], rules: Sequence[Rule]) -> 
 def _with_crossing_axes(plots: list[Plot], lone: list[Ruler]) -> list[Plot]:
     """Pair up axes that cross inside their plot, or that meet with no lines to show it."""
     kept: list[Plot] = []
+    # Marks may cover some labels of an axis that runs through them.
+    lone = [
+        r
+        for r in lone
+        if r.is_regular or (not r.strays and any(len(p.rulers) == 1 and p.box.contains(r.box) for p in plots))
+    ]
     spare = [plot for plot in plots if len(plot.rulers) == 1] + [
-        Plot(ruler.box, ruler.box, ruler.em, [ruler]) for ruler in lone if ruler.is_regular
+        Plot(ruler.box, ruler.box, ruler.em, [ruler]) for ruler in lone
     ]
     gone: set[Plot] = set()
-    for plot in [*plots, *spare[len(spare) - sum(ruler.is_regular for ruler in lone) :]]:
+    for plot in [*plots, *spare[len(spare) - len(lone) :]]:
         if plot in gone:
             continue
         others = [

@@ -14,6 +14,7 @@ from chartloom.reading.looks import Look, is_grey
 from chartloom.reading.marks.bars import Bars, find_bars
 from chartloom.reading.marks.boxes import find_boxes
 from chartloom.reading.marks.curves import find_areas, find_lines, put_markers_on_lines, scatter_traces
+from chartloom.reading.marks.edges import sharpen_edges
 from chartloom.reading.marks.furniture import Ink, sort_ink
 from chartloom.reading.marks.markers import Marker, Spotted, find_markers
 from chartloom.reading.marks.remains import covered, is_astray, outlines_and_grid
@@ -81,6 +82,8 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
         guides.append(Line(line.path, line.look.paint))
     areas, fills = find_areas(rest(), lines, plot, dim, pixel)
     used |= fills
+    if pixel and dim == 1:
+        sharpen_edges(areas, scene)
     markers = _off_areas(markers, areas, dim, pixel)
     used |= attach_whiskers([datum for line in lines for datum in line.data], rest(), em, dim, pixel)
     scatters = merge_alike(scatter_traces(markers, dim), pixel)

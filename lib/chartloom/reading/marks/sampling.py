@@ -105,7 +105,7 @@ def _fitting_pitch(trace: Trace, ruler: Ruler, pixel: float) -> float | None:
         fits = _straying(trace, places, dim) <= _ON_PATH * pixel
         if not trace.dotted:
             if fits:
-                return pitch
+                return _coarser(trace, ruler, pitch, pixel)
             # A smoothed line bulges a little between its points.
             if pitch == _named_pitch(ruler) and _straying(trace, places, dim) <= max(
                 _SMOOTHED * pitch, 2 * _ON_PATH * pixel
@@ -118,6 +118,17 @@ def _fitting_pitch(trace: Trace, ruler: Ruler, pixel: float) -> float | None:
         if fits and sum(on) >= 0.5 * len(places) and np.mean(on) >= 0.4:
             fallback = fallback or pitch
     return fallback
+
+
+def _coarser(trace: Trace, ruler: Ruler, pitch: float, pixel: float) -> float:
+    """A line that bends at the labels, and nowhere between them, has its points there."""
+    dim, step = 1 - ruler.dim, pitch * round(ruler.step / pitch)
+    fine, coarse = (_grid(trace, ruler, size, pixel) for size in (pitch, max(step, pitch)))
+    if len(coarse) < 5 or np.ptp(coarse) < np.ptp(fine) - pitch / 2:
+        return pitch
+    halfway = np.concatenate([coarse[:1], coarse[:-1] + step / 2, coarse[-1:]])
+    finest, labelled, shifted = (_straying(trace, places, dim) / pixel for places in (fine, coarse, halfway))
+    return max(step, pitch) if labelled <= min(finest + 0.3, _STRAIGHT) and shifted > 2 * labelled + 0.5 else pitch
 
 
 def _straying(trace: Trace, places: np.ndarray, dim: int) -> float:
@@ -151,6 +162,7 @@ def sample_bends(trace: Trace, dim: int, pixel: float) -> None:
             (np.abs(through - bends[:, dim]) > 4 * pixel)
             & (np.abs(bends[:, 1 - dim, None] - places).min(axis=1) > 6 * pixel)
         ]
+        trace.undersampled = bool(len(bends))
     trace.data = sorted(
         [
             *(trace.data if trace.dotted else []),

@@ -13,6 +13,7 @@ from chartloom.reading.ocr.strips import Strip
 
 _PLAIN = str.maketrans("★☆⋆∗＊✱■□●○▪◆，：（）", "******••••••,:()")
 _SIGNS = str.maketrans("−–—", "---")
+_NAME = re.compile(r"[ •·=—]*([^\W\d].+)")
 _FIGURE = re.compile(r"[-−$€£]?\d[\d.,]*(?:%|[kKM]\b)?")
 
 
@@ -31,12 +32,24 @@ def _places(strip: Strip, result: Recognition) -> list[float]:
     return [strip.box.mid(0) + (place - 0.5) * width for place in result.places]
 
 
+def _typed_space(columns: list[Strip]) -> float:
+    """The widest gap that one space leaves in a typewriter face, or 0 in any other."""
+    steps = [b.box.mid(0) - a.box.mid(0) for a, b in pairwise(columns)]
+    pitch = median(steps) if len(steps) >= 6 else 0.0
+    even = sum(min(abs(step - pitch), abs(step - 2 * pitch)) < 0.13 * pitch for step in steps)
+    return 1.6 * pitch if even > 0.8 * len(steps) else 0.0
+
+
 def labels_apart(strip: Strip, result: Recognition) -> list[tuple[Strip, str, list[float], float]]:
     """Split a line at gaps that are wider than a space."""
     text, places = result.text.translate(_PLAIN), _places(strip, result)
     height = median(glyph.height for glyph in strip.glyphs) if strip.glyphs else 0
     cuts = [(0, strip.box.left)]
-    for before, after in pairwise(glyph_columns(strip, 0)):
+    columns = glyph_columns(strip, 0)
+    typed_space = _typed_space(columns) if sum(map(str.isalpha, text)) > len(text) / 2 else 0.0
+    for before, after in pairwise(columns):
+        if after.box.left - before.box.right < typed_space:
+            continue
         middle = (before.box.right + after.box.left) / 2
         index = bisect(places, middle)
         digits = text[:index].rstrip()[-1:].isdigit() and text[index:].lstrip()[:1].isdigit()
@@ -48,9 +61,21 @@ def labels_apart(strip: Strip, result: Recognition) -> list[tuple[Strip, str, li
     pieces = []
     for (start, left), (stop, right) in pairwise(cuts):
         piece = text[start:stop]
-        start += len(piece) - len(piece.lstrip(" •·"))
-        pieces.append((strip.part(left, right), piece.strip(" •·"), places[start:stop], result.confidence))
+        name = _NAME.fullmatch(piece)
+        start += name.start(1) if name else len(piece) - len(piece.lstrip(" •·"))
+        part = _after_key(strip.part(left, right), places[start]) if name else strip.part(left, right)
+        pieces.append((part, text[start:stop].strip(" •·"), places[start:stop], result.confidence))
     return pieces
+
+
+def _after_key(strip: Strip, first_letter: float) -> Strip:
+    """Ink that stands apart before a name, and was read as nothing, is its legend key."""
+    height = strip.box.height
+    for before, after in reversed(list(pairwise(glyph_columns(strip, 0)))):
+        is_apart = after.box.left - before.box.right > 0.3 * height
+        if is_apart and before.box.right < first_letter - 0.3 * height and after.box.left < first_letter + 0.2 * height:
+            return strip.part(after.box.left, strip.box.right)
+    return strip
 
 
 def figures_apart(strip: Strip, text: str, places: list[float], confidence: float) -> list[tuple[Strip, str, float]]:

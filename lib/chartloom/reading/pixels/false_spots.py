@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.pixels.marker_network import FORMS, LIKELY, SURE, Spot
-from chartloom.scene import Box, Scene, Text
+from chartloom.scene import Box, Line, Scene, Text
 
 _ROW = 6  # spots in a line, from which they may be a grid line or an axis' ticks
 _GRAIN = 18  # levels of contrast that paper and JPEG have of themselves
@@ -32,7 +33,7 @@ def true_spots(spots: Sequence[Spot], scene: Scene, pixels: Image) -> list[Spot]
     if not spots:
         return []
     scores = np.array([spot.score for spot in spots])
-    in_rows = _in_rows(spots, 0) | _in_rows(spots, 1)
+    in_rows = _in_rows(spots, 0) | _in_rows(spots, 1) | _within_lines(spots, scene, pixels.shape[:2])
     models = np.flatnonzero(~in_rows & (scores >= LIKELY))[:_MODELS]
     sizes, forms = np.log([spot.size for spot in spots]), np.stack([spot.forms for spot in spots])
     alike = (np.abs(sizes[:, None] - sizes[models]) < 0.2) * (forms @ forms[models].T)
@@ -55,6 +56,15 @@ def _off_writing(spots: Sequence[Spot], scene: Scene) -> list[Spot]:
         for spot in spots
         if all(spot.size > 1.1 * writing[i].size and spot.score >= SURE for i in words.meeting(Box.at(spot.x, spot.y)))
     ]
+
+
+def _within_lines(spots: Sequence[Spot], scene: Scene, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    """A thick line looks much like a chain of small markers."""
+    widths = np.zeros(shape, np.uint8)
+    for line in scene.shapes:
+        if isinstance(line, Line) and max(line.box.width, line.box.height) > 6 * line.paint.width + 10:
+            cv2.polylines(widths, [line.points.astype(np.int32)], False, min(round(line.paint.width) + 1, 255), 4)
+    return np.array([spot.size < 1.8 * float(widths[int(spot.y), int(spot.x)]) for spot in spots])
 
 
 def _in_rows(spots: Sequence[Spot], dim: int) -> NDArray[np.bool_]:

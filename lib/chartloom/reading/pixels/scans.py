@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import sqrt
 
 import cv2
 import numpy as np
 
 from chartloom.reading.ocr.detector import Image, glyph_boxes, glyph_height
+from chartloom.reading.pixels.paper import whitened
 
 _LARGEST_PRINT = 15.0  # pixels: larger print is scaled down to this
 _SCANNED_PRINT = 9.5
@@ -72,9 +73,7 @@ def prepare(pixels: Image) -> View | None:
     view = cropped
     grainy = _grain(view.pixels, paper) > _GRAINY
     if grainy:
-        view = View(cv2.bilateralFilter(view.pixels, 7, 30, 2.5), view.to_source, is_scan=True)
-    if grainy and paper.min() > 150:
-        view = replace(view, pixels=cv2.transform(view.pixels, np.diag(255 / (paper - 3))))
+        view = View(whitened(cv2.bilateralFilter(view.pixels, 7, 30, 2.5), paper), view.to_source, is_scan=True)
     level = _levelled(view)
     small_print = glyph_height(glyph_boxes(level.pixels))
     # A scan's edges are soft, and scaling down makes them as sharp as a rendering's.

@@ -19,6 +19,7 @@ from chartloom.reading.pixels.error_bars import take_whiskers
 from chartloom.reading.pixels.fills import find_fills, largest_channel
 from chartloom.reading.pixels.inks import separate_inks
 from chartloom.reading.pixels.outlined import find_outlined
+from chartloom.reading.pixels.paper import evened
 from chartloom.reading.pixels.regions import square
 from chartloom.reading.pixels.straight import BY_FILL, BY_TEXT, Ink, take_rules
 from chartloom.reading.pixels.strokes import trace_ink
@@ -42,6 +43,7 @@ def trace(pixels: Image, words: Sequence[Word], is_scan: bool = False) -> Scene:
     clean = erase(pixels, words)
     if noise > 1:
         clean = cv2.bilateralFilter(clean, 5, 12 * noise, 2)
+    clean = evened(clean) if is_scan else clean
     fills = find_fills(clean, em, noise)
     fills.shapes += find_outlined(clean, fills, [word.text.box for word in words], em)
     # Pixels between two fills are blends of them, not ink.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import prod
 from typing import Literal
 
 from chartloom.chart import Chart
@@ -12,11 +11,11 @@ from chartloom.chart.numbers import format_number
 from chartloom.reading.doubts import GRAVE, REAL, SLIGHT, Doubt, quoted
 from chartloom.reading.reading import Reading
 from chartloom.reading.verify.alignment import Alignment, align
+from chartloom.reading.verify.confidence import chance_of_right
 from chartloom.reading.verify.names import name_distance, same_name
 
 Answer = Literal["agrees", "disagrees", "cannot judge"]
 
-_VECTOR_PRIOR, _PIXEL_PRIOR = 0.99, 0.97  # confidence where nothing is amiss
 _FAMILIES = {"bar": "bars", "histogram": "bars", "pie": "a pie", "radar": "a radar", "stock": "candles"}
 
 
@@ -46,8 +45,7 @@ def verify(chart: Chart, source: Reading | None) -> Verdict:
     if is_merged and groups and not conflicts:
         unsure.append(Doubt(REAL, f"one series was measured, so the grouping into {quoted(groups)} is unchecked"))
     doubts = sorted([*conflicts, *unsure], reverse=True)
-    prior = _PIXEL_PRIOR if source.pixel else _VECTOR_PRIOR
-    confidence = round(prior * prod(1 - doubt.weight for doubt in doubts), 3)
+    confidence = chance_of_right(unsure, conflicts, is_picture=bool(source.pixel))
     reason = "; ".join(doubt.reason for doubt in doubts[:3] if doubt.weight >= REAL)
     if not reason:
         return Verdict("agrees", confidence)
