@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from chat_server import ChatServer
 from sandboxes import sandbox
 
 SCRIPT = Path(__file__).parents[1] / "synthesis" / "multilingual" / "scripts" / "grouped.py.txt"
@@ -27,3 +28,16 @@ def test_align_accounts_for_every_file(chartloom, ray_cluster, tmp_path):
     (row,) = pq.read_table(tmp_path / "out" / "samples").to_pylist()
     assert (row["python"], row["subtype"]) == (SCRIPT.read_text(), "grouped column")
     assert "1 failed" in result.stdout and "1 skipped" in result.stdout
+
+
+def test_a_repair_is_checked_again_and_marked(chartloom, ray_cluster, tmp_path):
+    sandbox("r"), sandbox("latex")
+    right = 'import matplotlib.pyplot as plt\nplt.bar(["Tea", "Milk", "Juice"], [3, 9, 5])\n'
+    (script := tmp_path / "clipped.py").write_text(right + "plt.ylim(0, 6)\n")
+    replies = iter(f"```python\n{code}```" for code in (right.replace("9", "6"), right))
+    with ChatServer(lambda call: next(replies)) as server:
+        (config := tmp_path / "job.yaml").write_text(f"repair: {{engine: 'openai:m', base_url: '{server.url}'}}")
+        options = "--config", config, "--workers", 1, "--out", tmp_path / "out"
+        chartloom("align", script, *options, RAY_ADDRESS=ray_cluster)
+    (row,) = pq.read_table(tmp_path / "out" / "samples").to_pylist()
+    assert (row["python"], row["repaired"], len(server.calls)) == (right, ["python"], 2)
