@@ -164,4 +164,4 @@ def _finish(dest: Location) -> Counts:
         raise SetupError(f"the judge scored no drawing at all; the `reason` column of {dest}/results says why")
     results.save_scores()
     (dest / REPORT).write_bytes(run_page(results).encode(errors="replace"))
-    return {"results": results.failures}
+    return {"results": {f"failed: {failure}": count for failure, count in results.failures.items()}}

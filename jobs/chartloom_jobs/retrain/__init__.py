@@ -19,7 +19,7 @@ from chartloom.promotion.contest import PAGE, Decision, contest
 from chartloom.promotion.overlap import refuse_overlap
 from chartloom.storage import Location, locate
 from chartloom.storage.lease import BusyError, Lease
-from chartloom.storage.pointer import Pointer
+from chartloom.storage.pointer import Pointer, resolve_model
 from chartloom.storage.provenance import load_run_info
 from chartloom.training import layout
 from chartloom.training.backbone_settings import TINY
@@ -84,7 +84,8 @@ def _turn(out: Location) -> Iterator[None]:
 
 def _base(config: RetrainConfig, pointer: Pointer) -> str:
     models = config.training(config.out).recipe_settings().models()
-    base = config.baseline or ("" if "vision" in models else models["model"])  # a language model alone sees nothing
+    # CharLuMA joins a vision model to a language model, which alone sees nothing.
+    base = resolve_model(config.baseline or "") or ("" if "vision" in models else models["model"])
     if (not base or base.startswith(TINY)) and not pointer.current():
         raise SetupError("this recipe starts from no model that could be scored; name the one to beat in `baseline`")
     return str(locate(base)) if base and any(locate(base).walk()) else base  # a pointer is read from other folders

@@ -48,6 +48,9 @@ class Decision:
             ]
             blocks += [f"On {len(self.comparison.first.rows):,} items of {self.comparison.first.charts:,} charts:"]
             blocks += [comparison_text(self.comparison, ("Current", "Candidate"))]
+            for role, run in (("current model", self.comparison.first), ("candidate", self.comparison.second)):
+                failures = ", ".join(f"{count:,} {failure}" for failure, count in run.failures.items())
+                blocks += [f"Failed items of the {role}, which count as wrong: {failures}."] * bool(failures)
         return "\n\n".join(blocks) + "\n"
 
     def save(self, folder: Location) -> None:
