@@ -36,3 +36,20 @@ def test_a_round_logo_is_no_chart(read_drawn, form):
         axes.set_title("Three Rivers Water Company", y=-0.6)
 
     assert read_drawn(draw, form) == []
+
+
+@pytest.mark.parametrize(("form", "has_legend"), [("pdf", False), ("png", True)])
+def test_a_pie_in_perspective_gives_its_printed_shares(read_drawn, expect, form, has_legend):
+    shares = {"Rent": 46.0, "Food": 31.4, "Travel": 22.6}
+
+    def draw(axes):
+        names = None if has_legend else list(shares)
+        axes.pie(
+            list(shares.values()), labels=names, autopct="%.1f%%", colors=["gold", "skyblue", "plum"], startangle=200
+        )
+        axes.set_aspect(0.5)
+        if has_legend:
+            axes.figure.legend(list(shares), loc="outside right")
+
+    [found] = read_drawn(draw, form)
+    expect(found, {"": shares}, "unverified")

@@ -27,6 +27,7 @@ from chartloom.reading.odd_pies import find_odd_pies
 from chartloom.reading.pies import read_pie
 from chartloom.reading.radars import find_radars
 from chartloom.reading.reading import Reading
+from chartloom.reading.solids import SOLID, has_solid_bars
 from chartloom.scene import Box, Scene, Shape, Text
 
 _OVERLAP = 0.3  # of the smaller plot, from which two are the same chart
@@ -102,6 +103,8 @@ def decode(scene: Scene) -> list[Reading]:
     free = [text for text in scene.texts if text not in taken]
     for reading in readings:
         bubbles.add_sizes(reading)
+        if reading.kind in ("bar", "combo", "") and has_solid_bars(scene.shapes, reading.plot, reading.em, scene.pixel):
+            reading.doubts.insert(0, SOLID)
         _add_titles(reading, free, readings)
     for reading in readings:
         reading.box = reading.box.grown(0.6 * reading.em)

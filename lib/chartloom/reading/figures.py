@@ -34,7 +34,8 @@ def read_page(
     from chartloom.reading.bitmaps import read_bitmaps, with_bitmap_marks
 
     drawn = decode(with_bitmap_marks(scene, bitmaps, render))
-    readings = [*drawn, *read_bitmaps(scene, bitmaps, render, [reading for reading in drawn if reading.chart])]
+    settled = [reading for reading in drawn if reading.chart or reading.kind == "heatmap"]  # its bitmap was looked at
+    readings = [*drawn, *read_bitmaps(scene, bitmaps, render, settled)]
     traced = [reading.box for reading in readings if reading.pixel]
     return [
         _found(r, scene.box)

@@ -47,8 +47,10 @@ class Bubbles:
         widths = [dot.box.width for dot in dots if dot.box in self.discs]
         if len(widths) <= len(dots) / 2 or not (legend or are_varied(widths, 3 * error)):
             return
-        unfitted = [dot for dot in dots if dot.box not in self.discs and (legend or dot.box.width > _TOO_SMALL)]
-        if reading.pixel and (unfitted or any(dot.box in self.mottled for dot in dots)):
+        unfitted = [
+            dot for dot in dots if dot.box not in self.discs and (legend or dot.box.width > _TOO_SMALL * reading.pixel)
+        ]
+        if unfitted or any(dot.box in self.mottled for dot in dots):
             reading.doubts.append(Doubt(REAL, "some bubbles are partly hidden, or are not plain discs"))
         sizes = {}
         if legend is not None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import median
 
 import cv2
@@ -17,6 +16,7 @@ from chartloom.reading.ocr.belief import believable, in_line
 from chartloom.reading.ocr.detector import Image, Region, detect, glyph_boxes, glyph_height
 from chartloom.reading.ocr.mending import whole_words
 from chartloom.reading.ocr.parting import figures_apart, labels_apart
+from chartloom.reading.ocr.rejoining import rejoined
 from chartloom.reading.ocr.strips import Strip, cut
 from chartloom.reading.ocr.turned import straightened
 from chartloom.reading.ocr.words import Word, as_word, with_exponents
@@ -49,20 +49,7 @@ def find_text(pixels: Image) -> list[Word]:
     tried: list[Box] = []
     for source, found in ((plain, glyph_boxes(plain)), (pixels, blobs)):
         words += believable(_overlooked(source, found, [word.text for word in words], tried), words)
-    return with_exponents(pixels, _run_on(words))
-
-
-def _run_on(words: list[Word]) -> list[Word]:
-    """A Chinese character is as wide as a short word, and may be detected apart from the rest of its label."""
-    square = sorted((w for w in words if is_square(w.text.content) and not w.text.angle), key=lambda w: w.text.box.left)
-    reach = [word.text.box.grown(0.13 * word.text.size, -0.4 * word.text.box.height) for word in square]
-    whole = [word for word in words if word not in square]
-    for first, *rest in touching(square, reach):
-        texts = [first.text, *(word.text for word in rest)]
-        content, box = "".join(text.content for text in texts), Box.around(text.box for text in texts)
-        text = replace(first.text, content=content, box=box, confidence=min(text.confidence for text in texts))
-        whole.append(replace(first, text=text))
-    return whole
+    return with_exponents(pixels, rejoined(pixels, words))
 
 
 def _is_word(content: str, others: Sequence[Text]) -> bool:
