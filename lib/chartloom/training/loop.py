@@ -140,7 +140,7 @@ class _Run:
         if is_large if self._settings.gradient_checkpointing is None else self._settings.gradient_checkpointing:
             # ZeRO-3 has let go of the parameters by the time that the other kind checks their shapes.
             reentrant = self._world.size > 1 and self._settings.zero == 3
-            model.gradient_checkpointing_enable({"use_reentrant": reentrant})  # type: ignore[operator]
+            model.activation_checkpointing_enable(activation_checkpointing_kwargs={"use_reentrant": reentrant})  # type: ignore[operator]
         if self._world.size == 1:
             return Learner(model, tower, self._settings, self._dtype, self._world)
         from chartloom.training.zero import ZeroLearner

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 import transformers
+from safetensors.torch import save_model
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 from chartloom.errors import SetupError
@@ -59,7 +60,9 @@ def save_tiny(family: str, folder: str | Path) -> None:
         torch.manual_seed(0)
         model = _hf.AutoModelForImageTextToText.from_config(config)
     model.generation_config.update(**_ends(processor.tokenizer))
-    model.save_pretrained(folder)
+    for part in (model.config, model.generation_config):  # `model.save_pretrained` writes on the first worker only
+        part.save_pretrained(folder)
+    save_model(model, f"{folder}/model.safetensors", {"format": "pt"})
     processor.save_pretrained(folder)
 
 
