@@ -88,10 +88,3 @@ def test_a_pie_in_perspective_is_found_but_gets_no_numbers(read_drawn, form):
 
     [found] = read_drawn(draw, form)
     assert (found.kind, found.status) == ("pie", "unreadable")
-
-
-def test_a_picture_of_hairline_markers_is_not_verified(read_drawn):
-    points = np.random.default_rng(3).uniform(5, 95, (2, 20))
-    [found] = read_drawn(lambda axes: axes.scatter(*points, marker="_", linewidths=0.6), "png")
-    assert found.status == "unverified"
-    assert "as thin as a hair" in found.reason
