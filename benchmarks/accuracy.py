@@ -18,6 +18,9 @@ import pyarrow.parquet as pq
 
 SETS = ["office", "vector_pdf", "vector_svg", "documents", "chartqa", "unlabelled", "vega_png", "scatter", "curves"]
 DERIVED = ["figures", "scans"]  # pictures made from vector_pdf
+OWN = ["echarts", "matplotlib", "ggplot2", "pgfplots", "historical"]  # drawn by own_charts.py
+HELD_OUT_SEED = 2718  # no one looks at these charts, or tunes to them
+BENCH = Path(__file__).resolve().parents[2] / "shared" / "bench"
 FIGURES = ["charts", "score", "right", "verified", "verified_right"]
 
 
@@ -25,12 +28,21 @@ def python(*arguments: str | Path) -> str:
     return subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def measure(name: str, bench: Path, out: Path) -> dict[str, float]:
-    folder = bench / name
-    if name in DERIVED:
-        folder = out / "sets" / name
-        if not (folder / "gold.jsonl").exists():
+def folder_of(name: str, bench: Path, out: Path) -> Path:
+    """A set that is drawn is drawn at first use."""
+    if name in SETS:
+        return bench / name
+    folder = out / "sets" / name
+    if not (folder / "gold.jsonl").exists():
+        if name in DERIVED:
             python(bench / "derive.py", name, bench / "vector_pdf", folder)
+        else:
+            python(Path(__file__).with_name("own_charts.py"), folder.parent, f"--seed={HELD_OUT_SEED}")
+    return folder
+
+
+def measure(name: str, bench: Path, out: Path) -> dict[str, float]:
+    folder = folder_of(name, bench, out)
     shutil.rmtree(out / name, ignore_errors=True)
     started = time.perf_counter()
     python("-m", "chartloom_jobs", "digitize", folder / "files", "--out", out / name)
@@ -44,8 +56,8 @@ def measure(name: str, bench: Path, out: Path) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sets", nargs="*", default=SETS + DERIVED, metavar="SET")
-    parser.add_argument("--bench", type=Path, default=Path(__file__).resolve().parents[2] / "shared" / "bench")
+    parser.add_argument("sets", nargs="*", default=SETS + DERIVED + OWN, metavar="SET")
+    parser.add_argument("--bench", type=Path, default=BENCH)
     parser.add_argument("--out", type=Path, default=Path("out/accuracy"))
     arguments = parser.parse_args()
     columns = [*FIGURES, "pages/s", "charts/s"]
@@ -60,11 +72,11 @@ def main() -> None:
         if "found_recall" in figures:
             recall, precision = figures["found_recall"], figures["found_precision"]
             print(f"\n{name}: found_recall {recall:.1f}, found_precision {precision:.1f}")
-    measured = [figures for name, figures in results.items() if name != "office"]
+    measured = [figures for name, figures in results.items() if name not in ("office", *OWN)]
     if claimed := sum(figures["claimed"] for figures in measured):
         verified = sum(f["verified"] * f["charts"] for f in measured) / sum(f["charts"] for f in measured)
         right = sum(f["verified_right"] * f["claimed"] for f in measured) / claimed
-        print(f"\nAll but office: {verified:.1f}% of charts are verified, and {right:.1f}% of those are right.")
+        print(f"\nPublic sets but office: {verified:.1f}% of charts are verified, and {right:.1f}% of those are right.")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from chartloom.chart.numbers import format_number, round_to
@@ -15,13 +15,14 @@ from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.ruler import Ruler, tick_value
 from chartloom.reading.looks import MATCH, SAME, Look
 from chartloom.reading.marks.inventory import Marks
-from chartloom.reading.marks.markers import Spotted
+from chartloom.reading.marks.markers import THICKEST_LINE, Spotted
 from chartloom.reading.marks.traces import Trace
 from chartloom.reading.reading import Reading
 from chartloom.reading.values import Printed
 from chartloom.scene import Box, Line, Scene, Shape, Text
 
 _SURE_TEXT = 0.95
+_MOST_ENTANGLED = 0.25  # of the points
 _RUNS_ON = 0.2  # of an axis: more than any margin
 _COARSEST = 0.01  # of the largest value: the error beyond which measuring is not good enough
 
@@ -186,19 +187,39 @@ def _mark_doubts(traces: Sequence[Trace], marks: Marks, plot: Plot, pixel: float
     dots = [datum.box for trace in traces if trace.mark == "scatter" for datum in trace.data]
     if pixel and dots and not any(isinstance(shape, Spotted) for shape in marks.shapes):
         yield from _marker_doubts(dots, len(marks.unexplained), pixel)
+    if pixel and any(trace.mark == "line" and trace.look.paint.width > THICKEST_LINE * plot.em for trace in traces):
+        yield Doubt(REAL, "a line is so thick that it may be a chain of markers, with others hidden under them")
+    if pixel and (close := _entangled(traces, pixel)):
+        weight = REAL if len(close) > _MOST_ENTANGLED * len(data) else SLIGHT
+        yield Doubt(
+            weight, f"markers of different lines overlap at {quoted(sorted(set(close)))}, so they may be misplaced"
+        )
     if hidden := [datum.x or "" for datum in data if datum.guessed and not datum.printed]:
         yield Doubt(REAL, f"a line is hidden at {quoted(hidden)}, so its value there is interpolated")
     if pixel:
         counts = [
             len(trace.data)
             for trace in traces
-            if trace.mark == "bar"
+            if trace.mark in ("bar", "histogram")
             or trace.gridded
             or (trace.mark == "scatter" and not plot.along(1 - marks.value_dim))
             or (trace.mark == "line" and len(trace.data) < 30)
         ]
         if counts and min(counts) < max(counts) and sum(counts) != len({datum.x for datum in data}):
             yield Doubt(REAL, "some series have fewer marks than others: small or hidden ones may be missing")
+
+
+def _entangled(traces: Sequence[Trace], pixel: float) -> list[str]:
+    """The x of each unlabelled point of a marked line that is partly under another line's."""
+    points = [datum for trace in traces if trace.mark == "line" and trace.dotted for datum in trace.data]
+    ends: dict[str | None, list[float]] = defaultdict(list)
+    for datum in points:
+        ends[datum.x].append(datum.end)
+    return [
+        datum.x or ""
+        for datum in points
+        if not datum.printed and any(0 < abs(end - datum.end) < 6 * pixel for end in ends[datum.x])
+    ]
 
 
 def _marker_doubts(dots: Sequence[Box], left_out: int, pixel: float) -> Iterator[Doubt]:
@@ -220,11 +241,17 @@ def _marker_doubts(dots: Sequence[Box], left_out: int, pixel: float) -> Iterator
 def _sunken_doubts(traces: Sequence[Trace], plot: Plot, dim: int, pixel: float) -> Iterator[Doubt]:
     """An axis that runs on where the data has sunk into it was probably drawn for values too small to see."""
     floor, across = plot.box.bottom if dim else plot.box.left, 1 - dim
+    for ruler in plot.along(dim)[:1]:
+        floor = (
+            ruler.scale.origin if ruler.scale.kind == "linear" and abs(ruler.scale.origin - floor) < plot.em else floor
+        )
     data = [datum for trace in traces if trace.mark in ("line", "histogram") for datum in trace.data]
     if not data or not plot.along(across):
         return
     for pick, edge in ((min, plot.box.low(across)), (max, plot.box.high(across))):
         outer = pick(data, key=lambda datum: datum.place)
+        if sum(abs(datum.place - outer.place) < 3 * pixel for datum in data) > 1 and not outer.box.area:
+            continue  # lines that start from one point
         sunken = abs(outer.end - floor) < max(5 * pixel, 0.03 * plot.box.size(dim))
         if sunken and abs(outer.place - edge) > _RUNS_ON * plot.box.size(across) + outer.box.size(across) / 2:
             yield Doubt(REAL, f"the data sinks into the axis at {quoted([outer.x or ''])}, and may go on unseen")

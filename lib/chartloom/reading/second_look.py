@@ -57,7 +57,8 @@ def _has_two_axes(scene: Scene) -> bool:
 
 def _may_gain(reading: Reading) -> bool:
     marks = {trace.mark for trace in reading.traces}
-    return "scatter" in marks or (("line" in marks or not marks) and any(d.weight >= REAL for d in reading.doubts))
+    is_marked = "scatter" in marks or any(trace.marked for trace in reading.traces)
+    return is_marked or (("line" in marks or not marks) and any(d.weight >= REAL for d in reading.doubts))
 
 
 def _better(traced: Reading, others: Sequence[Reading]) -> Reading:
@@ -70,4 +71,6 @@ def _better(traced: Reading, others: Sequence[Reading]) -> Reading:
 
 
 def _against(reading: Reading) -> float:
-    return 0.3 * sum(not trace.name for trace in reading.traces) - sum(log(1.001 - d.weight) for d in reading.doubts)
+    return sum(-0.5 if trace.name else 0.3 for trace in reading.traces) - sum(
+        log(1.001 - d.weight) for d in reading.doubts
+    )

@@ -132,8 +132,26 @@ def _column(texts: Sequence[Text], box: Box, em: float, side: int) -> list[Text]
 
 def _follows(first: Text, second: Text) -> bool:
     is_level = abs(first.box.mid(1) - second.box.mid(1)) < 0.3 * first.size and not (first.angle or second.angle)
-    are_words = all(text.confidence < 1 and parse_number(text.content) is None for text in (first, second))
+    are_words = all(
+        text.confidence < 1 and len(text.content) > 1 and not parse_number(text.content) for text in (first, second)
+    )
     return is_level and are_words and 0 <= second.box.left - first.box.right < 1.1 * first.size
+
+
+def _rejoined(row: list[Text], places: Sequence[float]) -> list[Text]:
+    """Two words a space apart are one label where only together they are centred on a mark."""
+
+    def off_centre(box: Box) -> float:
+        return min((abs(box.mid(0) - place) for place in places), default=0.0)
+
+    whole: list[Text] = []
+    for text in sorted(row, key=lambda text: text.box.left):
+        if whole and _follows(last := whole[-1], text):
+            both = Box.around([last.box, text.box])
+            if off_centre(both) < 0.5 * text.size < min(off_centre(last.box), off_centre(text.box)):
+                text = replace(whole.pop(), content=f"{last.content} {text.content}", box=both)
+        whole.append(text)
+    return whole
 
 
 def _labels(
@@ -144,6 +162,7 @@ def _labels(
         staggered = _staggered(lines, texts, side, places, period)
         lines = [*lines, *staggered]
         parted = lines if staggered else [piece for text in lines for piece in _parted(text, places, period)]
+        parted = _rejoined(parted, places)
         return sorted(
             _wrapped(parted, [text for text in texts if text not in lines], box, side, places, period),
             key=lambda label: label.at,

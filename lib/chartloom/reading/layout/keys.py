@@ -66,6 +66,7 @@ def entry_of(
     for shape in sorted(near, key=depth):
         if (
             shape is not first
+            and not (pixel and _is_side_of_frame(shape, key, em))
             and shape.box.distance(key) <= (0.5 if pixel else 0.3) * em
             # Data may pass close by, but not level with the key.
             and abs(shape.box.mid(1) - first.box.mid(1))
@@ -82,6 +83,10 @@ def entry_of(
         return None
     look, patch = _look_of(parts, em, pixel)
     return LegendEntry((text,), tuple(parts), look, patch, after)
+
+
+def _is_side_of_frame(shape: Shape, key: Box, em: float) -> bool:
+    return shape.box.width < 0.2 * em and shape.box.height > em and shape.box.overlap(key, 0) < -0.15 * em
 
 
 def _look_of(parts: list[Shape], em: float, pixel: float) -> tuple[Look, bool]:

@@ -121,7 +121,9 @@ def _neighbours(first: LegendEntry, second: LegendEntry) -> bool:
     if down < 0.3 * em:
         return -0.2 * em < -first.box.overlap(second.box, 0) <= _COLUMN_GAP * em + abs(a.box.width - b.box.width)
     edges = abs(a.box.right - b.box.right) if first.after else abs(a.box.left - b.box.left)
-    if edges <= 0.4 * em and abs(first.key.mid(0) - second.key.mid(0)) <= 0.5 * em:
+    near_edge = Box.low if first.after else Box.high  # data that touches a key lengthens it at the other end
+    keys = min(abs(edge(first.key, 0) - edge(second.key, 0)) for edge in (Box.mid, near_edge)[: 1 + first.look.stroked])
+    if edges <= 0.4 * em and keys <= 0.5 * em:
         return down <= _ROW_PITCH * em
     # The rows of a centred legend do not line up.
     same_key = abs(first.key.width - second.key.width) + abs(first.key.height - second.key.height) < 0.3 * em
@@ -244,6 +246,7 @@ def _is_legend(legend: Legend, plots: Sequence[Box]) -> bool:
     lined_up = (
         len({round(entry.key.mid(1) / em * 2) for entry in entries}) < len(entries)
         or np.ptp([entry.key.mid(0) for entry in entries]) < 0.6 * em
+        or (np.ptp([entry.key.left for entry in entries]) < 0.2 * em and distinct == len(entries) > 2)
     )
     return bool(
         lined_up and (distinct > len(entries) / 2 or legend.frame or (outside and sized and not entries[0].after))

@@ -54,6 +54,9 @@ def find_plots(scene: Scene, rulers: Sequence[Ruler], rules: Sequence[Rule]) -> 
     plots += [twin for plot in plots for twin in sharing_axis(plot, plots, rules)]
     for plot in plots:
         plot.in_line = panels_in_line(plot, plots)
+        if not plot.ruled and len(plot.rulers) > 1:  # with no lines, only its background shows how far it goes
+            grounds = [s.box for s in scene.shapes if isinstance(s, Rect) and s.box.grown(plot.em).contains(plot.box)]
+            plot.reach = Box.around([plot.reach, *(box for box in grounds if box.area < 3 * plot.box.area)])
     return plots
 
 
@@ -192,6 +195,9 @@ def _attach(plot: Plot, ruler: Ruler, extent: Box | None) -> None:
     if extent and extent.size(dim) < 1.5 * plot.box.size(dim) and not any(r.dim == dim for r in plot.rulers[:-1]):
         low, high = min(low, extent.low(dim)), max(high, extent.high(dim))
     plot.box = plot.box.spanning(dim, low, high)
+    if any(r.dim == across and r.span[0] + r.em < ruler.box.mid(across) < r.span[1] - r.em for r in plot.rulers):
+        plot.reach = Box.around([plot.reach, plot.box])  # its labels are printed inside the plot
+        return
     first, last = plot.box.low(across), plot.box.high(across)
     if ruler.side > 0:
         plot.box = plot.box.spanning(across, max(first, ruler.box.high(across)), last)

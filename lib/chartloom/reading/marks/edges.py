@@ -1,4 +1,4 @@
-"""Places the edges of areas in a picture to a fraction of a pixel."""
+"""The edges of areas: the markers along them, and in a picture their place to a fraction of a pixel."""
 
 from __future__ import annotations
 
@@ -6,11 +6,41 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from chartloom.reading.geometry import distances_to_path
+from chartloom.reading.marks.markers import Marker, Spotted
 from chartloom.reading.marks.traces import Trace
 from chartloom.scene import Coordinates, Scene
 
 _REACH = 3  # pixels on each side of an edge
 _DISTINCT, _FOREIGN = 15, 28  # levels: between two fills, and off the blend of them
+
+
+def put_markers_on_areas(areas: Sequence[Trace], markers: list[Marker], dim: int, pixel: float) -> list[Marker]:
+    """Markers along an edge only repeat it, but in a picture they show where its points are. Returns the others."""
+    taken: set[Marker] = set()
+    for area in areas:
+        assert area.path is not None
+        own = _along(area.path, markers)
+        taken.update(own)
+        area.marked = [m.box.mid(1 - dim) for m in own if pixel and min(m.box.width, m.box.height) > 4 * pixel]
+        area.path = _through(area.path, own, dim)
+        area.floor = None if area.floor is None else _through(area.floor, _along(area.floor, markers), dim)
+    return [marker for marker in markers if marker not in taken]
+
+
+def _along(path: Coordinates, markers: Sequence[Marker]) -> list[Marker]:
+    away = distances_to_path(np.array([(marker.x, marker.y) for marker in markers]).reshape(-1, 2), path)
+    return [marker for marker, distance in zip(markers, away, strict=True) if distance <= 0.6 * marker.box.height]
+
+
+def _through(path: Coordinates, markers: Sequence[Marker], dim: int) -> Coordinates:
+    """A traced edge goes around a marker, and the true one through its middle."""
+    for marker in markers:
+        if any(isinstance(shape, Spotted) for shape in marker.shapes):
+            clear = np.abs(path[:, 1 - dim] - marker.box.mid(1 - dim)) > 0.8 * marker.box.size(1 - dim)
+            path = np.vstack([path[clear], (marker.x, marker.y)])
+            path = path[np.argsort(path[:, 1 - dim], kind="stable")]
+    return path
 
 
 def sharpen_edges(areas: Sequence[Trace], scene: Scene) -> None:

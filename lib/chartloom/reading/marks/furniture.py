@@ -10,6 +10,7 @@ from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.ruler import Ruler
 from chartloom.reading.layout.rules import is_stub, straight_dim
 from chartloom.reading.looks import is_grey, shown
+from chartloom.reading.marks.markers import Spotted
 from chartloom.scene import Box, Line, Polygon, Rect, Scene, Shape, Text
 
 _SPANNING = 0.93  # of the plot's extent
@@ -33,7 +34,12 @@ def sort_ink(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Ink:
     grounds = _tiled_backdrop(inside, plot) | _dotted_rules(inside, plot, scene.pixel)
     guides += [shape for shape in inside if shape in grounds]
     ticks = grounds | {shape for ruler in plot.rulers for shape in _tick_marks(ruler, inside)}
+    if scene.pixel:
+        ticks |= {shape for ruler in plot.rulers for shape in _stray_tick_marks(ruler, plot, inside)}
     for shape in inside:
+        if isinstance(shape, Spotted) and shape not in ticks:
+            data.append(shape)
+            continue
         if shape in ticks or (scene.pixel and is_stub(shape, em) and not box.grown(-0.3 * em).contains(shape.box)):
             continue
         dim = straight_dim(shape, 2.5 * em if scene.pixel and isinstance(shape, Rect) else em)
@@ -136,6 +142,27 @@ def _tick_marks(ruler: Ruler, shapes: Sequence[Shape]) -> list[Shape]:
             if hit >= max(3, 0.7 * len(ruler.ticks)) and row[0].box.size(dim) <= 1.5 * row[0].box.size(1 - dim)
             else []
         )
+    return marks
+
+
+def _stray_tick_marks(ruler: Ruler, plot: Plot, shapes: Sequence[Shape]) -> list[Shape]:
+    """Grey dashes that repeat the ticks along a side of the plot, or that the network took for markers."""
+    dim, em = ruler.dim, ruler.em
+    marks = []
+    for edge in (plot.box.low(1 - dim), plot.box.high(1 - dim)):
+        row = [
+            shape
+            for shape in shapes
+            if abs(shape.box.mid(1 - dim) - edge) < 2 * em
+            and shape.box.size(dim)
+            < 0.5 * max(shape.box.size(1 - dim), em * (not plot.box.holds(*shape.box.center)))
+            < em
+            and is_grey(shape.paint.color)
+            and any(abs(shape.box.mid(dim) - tick.position) < 0.2 * em for tick in ruler.ticks)
+        ]
+        is_labelled = abs(ruler.box.mid(1 - dim) - edge) < plot.box.size(1 - dim) / 2
+        is_whole = len(row) >= max(3, len(ruler.ticks) / 2)
+        marks += [shape for shape in row if is_whole or (is_labelled and isinstance(shape, Spotted))]
     return marks
 
 

@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chartloom.reading.geometry import distances_to_path
 from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.layout.plot import Plot
 from chartloom.reading.looks import Look, is_grey
 from chartloom.reading.marks.bars import Bars, find_bars
 from chartloom.reading.marks.boxes import find_boxes
 from chartloom.reading.marks.curves import find_areas, find_lines, put_markers_on_lines, scatter_traces
-from chartloom.reading.marks.edges import sharpen_edges
+from chartloom.reading.marks.edges import put_markers_on_areas, sharpen_edges
 from chartloom.reading.marks.furniture import Ink, sort_ink
 from chartloom.reading.marks.markers import Marker, Spotted, find_markers
 from chartloom.reading.marks.remains import covered, is_astray, outlines_and_grid
@@ -41,11 +40,14 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     em, pixel = plot.em, scene.pixel
     ink = sort_ink(scene, plot, taken)
     if pixel:
-        ink = ink._replace(data=[shape for shape in ink.data if not is_astray(shape, plot)])
+        ink = ink._replace(
+            data=[shape for shape in ink.data if isinstance(shape, Spotted) or not is_astray(shape, plot)]
+        )
     if boxes := find_boxes(ink.data, em, pixel):
         return _box_plot(*boxes, ink, plot, pixel)
     bars = find_bars(ink.data, plot, pixel)
-    is_cloud = sum(isinstance(shape, Spotted) for shape in ink.data) > _CLOUD
+    spotted = sum(isinstance(shape, Spotted) for shape in ink.data)
+    is_cloud = spotted > _CLOUD
     if bars and is_cloud and sum(bar.datum.box.area for bar in bars.bars if not bar.floating) < 0.02 * plot.box.area:
         bars = None  # thick ticks or dashes
     if bars and pixel:  # the axis line hides the foot of each bar
@@ -84,7 +86,7 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     used |= fills
     if pixel and dim == 1:
         sharpen_edges(areas, scene)
-    markers = _off_areas(markers, areas, dim, pixel)
+    markers = put_markers_on_areas(areas, markers, dim, pixel)
     used |= attach_whiskers([datum for line in lines for datum in line.data], rest(), em, dim, pixel)
     scatters = merge_alike(scatter_traces(markers, dim), pixel)
     spreads = {(dot.place, dot.end): dot.spread for dot in dots if dot.spread}
@@ -100,7 +102,9 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
     dashes = [
         shape for shape in unexplained if isinstance(shape, Line) and max(shape.box.width, shape.box.height) < 2 * em
     ]
-    if not (traces or areas or lines) and len(dashes) > max(2, len(markers)):  # markers shaped like a dash
+    if (
+        not (traces or areas or lines) and len(dashes) > max(2, len(markers)) and not spotted
+    ):  # markers shaped like a dash
         marks = [
             Marker(*shape.box.center, shape.box, Look(shape.paint, diluted=bool(pixel)), (shape,)) for shape in dashes
         ]
@@ -120,19 +124,6 @@ def find_marks(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Mar
         idle |= covered(unexplained, [text.box.grown(0.7 * text.size) for text in scene.texts])
         unexplained = [shape for shape in unexplained if shape not in idle]
     return Marks(dim, [*traces, *areas, *lines, *scatters], bars, ink.data, guides, unexplained)
-
-
-def _off_areas(markers: list[Marker], areas: Sequence[Trace], dim: int, pixel: float) -> list[Marker]:
-    """Markers along the top of an area only repeat it, but in a picture they show where its points are."""
-    for area in areas:
-        assert area.path is not None
-        away = distances_to_path(np.array([(marker.x, marker.y) for marker in markers]).reshape(-1, 2), area.path)
-        own = [marker for marker, distance in zip(markers, away, strict=True) if distance <= 0.6 * marker.box.height]
-        markers = [marker for marker in markers if marker not in own]
-        area.marked = [
-            marker.box.mid(1 - dim) for marker in own if min(marker.box.width, marker.box.height) > 4 * pixel
-        ]
-    return markers
 
 
 def _box_plot(dim: int, traces: list[Trace], used: set[Shape], ink: Ink, plot: Plot, pixel: float) -> Marks:

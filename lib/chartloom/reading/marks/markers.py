@@ -10,6 +10,7 @@ from chartloom.reading.geometry import area_and_centroid
 from chartloom.reading.looks import Look
 from chartloom.scene import Box, Line, Polygon, Rect, Shape
 
+THICKEST_LINE = 0.7  # text heights: a thicker one is more likely markers that run together
 _LARGEST = 2.6  # text heights; round bubbles may be larger
 _ROUND = 0.785  # the share of its box that a disc fills
 _ELONGATED = 2.2

@@ -128,7 +128,7 @@ def _coarser(trace: Trace, ruler: Ruler, pitch: float, pixel: float) -> float:
         return pitch
     halfway = np.concatenate([coarse[:1], coarse[:-1] + step / 2, coarse[-1:]])
     finest, labelled, shifted = (_straying(trace, places, dim) / pixel for places in (fine, coarse, halfway))
-    return max(step, pitch) if labelled <= min(finest + 0.3, _STRAIGHT) and shifted > 2 * labelled + 0.5 else pitch
+    return max(step, pitch) if labelled <= finest + 0.6 and shifted > 3 * labelled + 0.5 else pitch
 
 
 def _straying(trace: Trace, places: np.ndarray, dim: int) -> float:
@@ -197,6 +197,7 @@ def _grid(trace: Trace, ruler: Ruler, pitch: float, pixel: float) -> np.ndarray:
 
 
 def _sample(trace: Trace, place: float, dim: int, pixel: float) -> Datum:
+    pixel *= all(abs(place - mark) > 2 * pixel for mark in trace.marked)
     end = _level(trace.path, place, dim, pixel * (trace.mark == "area"))
     datum = Datum.at(*((place, end) if dim else (end, place)), dim)
     if trace.floor is not None:

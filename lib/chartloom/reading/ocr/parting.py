@@ -13,7 +13,8 @@ from chartloom.reading.ocr.strips import Strip
 
 _PLAIN = str.maketrans("★☆⋆∗＊✱■□●○▪◆，：（）", "******••••••,:()")
 _SIGNS = str.maketrans("−–—", "---")
-_NAME = re.compile(r"[ •·=—]*([^\W\d].+)")
+# A legend's key is read as a symbol, or as one Chinese character before a name that has no other.
+_NAME = re.compile(r"[ •·=—]*(?:[\u4e00-\u9fff] *(?=[A-Za-z][ -~]{3,}$))?([^\W\d].+)")
 _FIGURE = re.compile(r"[-−$€£]?\d[\d.,]*(?:%|[kKM]\b)?")
 
 

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chartloom.reading.grouping import BoxIndex
+from chartloom.reading.layout.label_runs import find_rulers
+from chartloom.reading.marks.markers import THICKEST_LINE
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.pixels.marker_network import FORMS, LIKELY, SURE, Spot
 from chartloom.scene import Box, Line, Scene, Text
@@ -21,8 +23,10 @@ _MAY_BE_MARKERS = re.compile(r"[\W_oOxXvVYA]{1,3}")
 _TICK_FORMS = [FORMS.index(name) for name in ("dash", "bar", "square", "fork", "plus")]
 
 
-def is_writing(text: Text) -> bool:
-    return not _MAY_BE_MARKERS.fullmatch(text.content)
+def writing_in(scene: Scene) -> list[Text]:
+    """The texts that cannot be markers which OCR has read."""
+    ticks = {tick.text for ruler in find_rulers(scene.texts) if len(ruler.ticks) > 3 for tick in ruler.ticks}
+    return [text for text in scene.texts if text in ticks or not _MAY_BE_MARKERS.fullmatch(text.content)]
 
 
 def true_spots(spots: Sequence[Spot], scene: Scene, pixels: Image) -> list[Spot]:
@@ -33,12 +37,14 @@ def true_spots(spots: Sequence[Spot], scene: Scene, pixels: Image) -> list[Spot]
     if not spots:
         return []
     scores = np.array([spot.score for spot in spots])
-    in_rows = _in_rows(spots, 0) | _in_rows(spots, 1) | _within_lines(spots, scene, pixels.shape[:2])
+    gridded = _in_rows(spots, 0) | _in_rows(spots, 1)
+    in_rows = gridded | _within_lines(spots, scene, pixels.shape[:2])
     models = np.flatnonzero(~in_rows & (scores >= LIKELY))[:_MODELS]
     sizes, forms = np.log([spot.size for spot in spots]), np.stack([spot.forms for spot in spots])
     alike = (np.abs(sizes[:, None] - sizes[models]) < 0.2) * (forms @ forms[models].T)
     alike[models, np.arange(len(models))] = 0
     is_usual = alike.sum(axis=1) >= max(0.8, 0.06 * len(models))
+    is_usual &= ~gridded | (scores > (LIKELY + SURE) / 2)
     is_odd = (len(models) > 10) & (alike.sum(axis=1) < 0.02 * len(models))
     scores = np.where(is_usual & ~in_rows, scores**0.75, np.where(is_odd, scores**1.6, scores))
     return [
@@ -49,7 +55,7 @@ def true_spots(spots: Sequence[Spot], scene: Scene, pixels: Image) -> list[Spot]
 
 
 def _off_writing(spots: Sequence[Spot], scene: Scene) -> list[Spot]:
-    writing = [text for text in scene.texts if is_writing(text)]
+    writing = writing_in(scene)
     words = BoxIndex([text.box.grown(0.1 * text.size) for text in writing])
     return [
         spot
@@ -61,8 +67,9 @@ def _off_writing(spots: Sequence[Spot], scene: Scene) -> list[Spot]:
 def _within_lines(spots: Sequence[Spot], scene: Scene, shape: tuple[int, ...]) -> NDArray[np.bool_]:
     """A thick line looks much like a chain of small markers."""
     widths = np.zeros(shape, np.uint8)
-    for line in scene.shapes:
-        if isinstance(line, Line) and max(line.box.width, line.box.height) > 6 * line.paint.width + 10:
+    thickest = THICKEST_LINE * np.median([text.size for text in scene.texts])
+    for line in (shape for shape in scene.shapes if isinstance(shape, Line)):
+        if line.paint.width <= thickest and max(line.box.width, line.box.height) > 6 * line.paint.width + 10:
             cv2.polylines(widths, [line.points.astype(np.int32)], False, min(round(line.paint.width) + 1, 255), 4)
     return np.array([spot.size < 1.8 * float(widths[int(spot.y), int(spot.x)]) for spot in spots])
 

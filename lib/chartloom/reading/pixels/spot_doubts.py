@@ -7,33 +7,33 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
-from chartloom.reading.doubts import REAL, SLIGHT, Doubt
+from chartloom.reading.doubts import GRAVE, REAL, SLIGHT, Doubt
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.pixels.marker_network import LIKELY, SURE, Spot, ground_of
 
-# Of a scatter's markers.
-_MOST_UNSURE, _MOST_CROWDED = 0.08, 0.3
+_MOST_AT_RISK = 0.06  # of a scatter's points
+_HIDING = 0.3  # hidden markers for each that overlaps another
 _DARKER = 1.22  # times the usual ink of a marker
 
 
 def spot_doubts(spots: Sequence[Spot], pixels: Image) -> Iterator[Doubt]:
     markers = [spot for spot in spots if spot.score >= LIKELY]
+    if not markers:
+        return
     scores = np.array([spot.score for spot in spots])
     unsure = float(np.clip(1 - np.abs(scores - LIKELY) / (SURE - LIKELY), 0, 1).sum())
-    if unsure > _MOST_UNSURE * len(markers) / 2:
-        weight = REAL if unsure > _MOST_UNSURE * len(markers) else SLIGHT
-        yield Doubt(
-            weight, f"some markers, about {max(round(unsure), 1)}, are faint or unclear: they may be missing or made up"
-        )
-    if len(markers) < 2:
-        return
     centres = [(spot.x, spot.y) for spot in markers]
     room = KDTree(centres).query(centres, 2)[0][:, 1] / [spot.size for spot in markers]
-    if (crowded := int((room < 0.75).sum())) > _MOST_CROWDED * len(markers) / 2:
-        weight = REAL if crowded > _MOST_CROWDED * len(markers) else SLIGHT
-        yield Doubt(weight, f"{crowded} markers overlap, so others may be hidden under them")
+    crowded = int((room < 0.75).sum())
+    if (at_risk := (unsure + _HIDING * crowded) / len(markers)) > _MOST_AT_RISK / 2:
+        reason = (
+            f"{crowded} markers overlap, so others may be hidden under them"
+            if _HIDING * crowded > unsure
+            else f"some markers, about {max(round(unsure), 1)}, are faint or unclear: they may be missing or made up"
+        )
+        yield Doubt(GRAVE if at_risk > 3 * _MOST_AT_RISK else REAL if at_risk > _MOST_AT_RISK else SLIGHT, reason)
     lone = [spot for spot, free in zip(markers, room, strict=True) if free > 1.5]
-    if (darker := _count_darker(lone[:300], pixels)) > _MOST_UNSURE * len(markers):
+    if (darker := _count_darker(lone[:300], pixels)) > 2 * _MOST_AT_RISK * len(markers):
         yield Doubt(REAL, f"{darker} markers are darker than their like, so each may be several points in one place")
 
 
@@ -46,6 +46,6 @@ def _count_darker(spots: Sequence[Spot], pixels: Image) -> int:
         ink = (ground[spot.window(0.6)].astype(int) - pixels[spot.window(0.6)]).reshape(-1, 3)
         inks.append(ink[np.argsort(-np.abs(ink).sum(axis=1))[: 1 + len(ink) // 5]].mean(axis=0))
     strengths, sizes = np.linalg.norm(inks, axis=1) + 1e-6, np.array([spot.size for spot in spots])
-    hues, usual = inks / strengths[:, None], int(np.argsort(strengths)[len(spots) // 2])
-    alike = (np.linalg.norm(hues - hues[usual], axis=1) < 0.08) & (np.abs(np.log(sizes / sizes[usual])) < 0.15)
-    return int((alike & (strengths > _DARKER * strengths[usual])).sum()) if alike.mean() > 0.8 else 0
+    hues, usual = inks / strengths[:, None], int(np.argsort(strengths)[len(spots) // 3])
+    alike = (np.linalg.norm(hues - hues[usual], axis=1) < 0.15) & (np.abs(np.log(sizes / sizes[usual])) < 0.15)
+    return int((alike & (strengths > _DARKER * strengths[usual])).sum()) if alike.mean() > 0.6 else 0

@@ -11,9 +11,9 @@ import numpy as np
 
 from chartloom.reading.marks.markers import Spotted
 from chartloom.reading.ocr.detector import Image
-from chartloom.reading.pixels.false_spots import is_writing
+from chartloom.reading.pixels.false_spots import writing_in
 from chartloom.reading.pixels.marker_network import FORMS, LIKELY, Spot, ground_of
-from chartloom.scene import Box, Color, Line, Paint, Rect, Scene, Shape, Text
+from chartloom.scene import Box, Color, Line, Paint, Rect, Scene, Shape
 
 _MODELS, _ONE_COLOR = 300, 60.0  # markers that the others are compared with, and levels between their colours
 _COVERED = 0.8  # of a shape, from which it is only markers
@@ -42,7 +42,8 @@ def with_spots(scene: Scene, pixels: Image, spots: Sequence[Spot]) -> Scene:
         depth[spot.window(0.5)] += 1
     cover = cv2.dilate(np.minimum(depth, 1), np.ones((5, 5), np.uint8))
     ground = ground_of(pixels)
-    texts = [text for text in scene.texts if not _is_markers(text, cover)]
+    writing = set(writing_in(scene))
+    texts = [text for text in scene.texts if text in writing or _share_of(text.box, cover) < _COVERED]
     colors = [_color_of(spot, pixels, ground, depth) for spot in spots]
     markers = [_as_shape(spot, color) for spot, color in zip(_in_accord(spots, colors), colors, strict=True)]
     return replace(scene, elements=(*_uncovered(scene.shapes, cover), *markers, *texts))
@@ -51,10 +52,6 @@ def with_spots(scene: Scene, pixels: Image, spots: Sequence[Spot]) -> Scene:
 def _share_of(box: Box, cover: Image) -> float:
     under = cover[max(int(box.top), 0) : int(box.bottom) + 1, max(int(box.left), 0) : int(box.right) + 1]
     return float(under.mean()) if under.size else 0.0
-
-
-def _is_markers(text: Text, cover: Image) -> bool:
-    return not is_writing(text) and _share_of(text.box, cover) > _COVERED
 
 
 def _inked(shape: Shape, cover: Image) -> tuple[int, int]:
