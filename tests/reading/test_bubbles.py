@@ -27,6 +27,15 @@ def test_sizes_follow_the_size_legend_by_area_or_by_width(read_drawn, form, area
     assert (found.kind, found.status) == ("bubble", "verified"), found.reason
 
 
+def test_a_bubble_too_small_for_a_rim_is_kept(read_drawn):
+    def draw(axes):
+        bubbles()(axes)
+        axes.scatter(30, 10, 6, "C0", alpha=0.6, linewidths=0)
+
+    [found] = read_drawn(draw, "png")
+    assert len(found.rows) == len(FIRMS) + 1
+
+
 def test_without_a_size_legend_no_size_is_made_up(read_drawn):
     [found] = read_drawn(bubbles(keys=()))
     assert found.kind == "bubble"

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from matplotlib.colors import TwoSlopeNorm
 
 import chartloom
 
@@ -61,6 +62,11 @@ def test_cells_cut_off_by_the_end_of_the_bar_are_not_verified(read_drawn):
     [found] = read_drawn(heat_map(vmax=70))
     assert found.status == "unverified"
     assert "beyond" in found.reason
+
+
+def test_a_bar_with_two_slopes_is_not_verified(read_drawn):
+    [found] = read_drawn(heat_map(norm=TwoSlopeNorm(20, 0, 100), cmap="coolwarm"))
+    assert found.status == "unverified"
 
 
 def test_without_a_bar_only_printed_values_are_given(read_drawn, expect):

@@ -15,8 +15,9 @@ from chartloom.reading.bubbles.discs import are_varied, round_shapes
 from chartloom.reading.bubbles.size_legends import SizeLegend, find_size_legends
 from chartloom.reading.doubts import REAL, Doubt
 from chartloom.reading.geometry import outline
-from chartloom.reading.looks import is_grey
+from chartloom.reading.looks import MATCH, Look, is_grey, tint_distance
 from chartloom.reading.marks.markers import Spotted
+from chartloom.reading.marks.traces import Datum
 from chartloom.reading.raster import Raster, apart
 from chartloom.reading.reading import Reading
 from chartloom.scene import Box, Element, Paint, Polygon, Rect, Scene, Shape, Text
@@ -52,12 +53,7 @@ class Bubbles:
         ]
         if unfitted or any(dot.box in self.mottled for dot in dots):
             reading.doubts.append(Doubt(REAL, "some bubbles are partly hidden, or are not plain discs"))
-        sizes = {}
-        if legend is not None:
-            values, errors, doubts = legend.measure(np.array([dot.box.width for dot in dots]), error)
-            sizes = dict(zip(dots, map(round_to, values.tolist(), errors.tolist()), strict=True))
-            reading.doubts += doubts
-            reading.box = Box.around([reading.box, legend.box])
+        sizes = self._sizes(reading, legend, dots, error) if legend else {}
         series = list(reading.chart.series)
         for index, trace in enumerate(reading.traces):
             if trace.mark == "scatter":
@@ -66,6 +62,19 @@ class Bubbles:
                 trace.mark, series[index] = "bubble", replace(series[index], mark="bubble", points=points)
         reading.chart = replace(reading.chart, series=tuple(series))
         reading.kind = reading.chart.kind
+
+    def _sizes(self, reading: Reading, nearest: SizeLegend, dots: list[Datum], error: float) -> dict[Datum, float]:
+        """Series may each have a legend in their own colour, and then a scale of their own."""
+        widths, sizes = np.array([dot.box.width for dot in dots]), {}
+        together = [one for one in self.legends if one.box.distance(nearest.box) < 8 * reading.em]
+        for trace in (trace for trace in reading.traces if trace.mark == "scatter"):
+            legend = min(together, key=lambda one: Look(one.keys[0].paint).distance(trace.look))
+            values, errors, doubts = legend.measure(widths, error)
+            every = dict(zip(dots, map(round_to, values.tolist(), errors.tolist()), strict=True))
+            sizes |= {dot: every[dot] for dot in trace.data}
+            reading.doubts += [doubt for doubt in doubts if doubt not in reading.doubts]
+            reading.box = Box.around([reading.box, legend.box])
+        return sizes
 
 
 def _sized(point: Point, size: float) -> Bubble:
@@ -137,9 +146,22 @@ def _with_whole_discs(scene: Scene, traced: Sequence[Polygon], em: float) -> Bub
         points = points[:: 1 + len(points) // 200]
         return bool(((np.linalg.norm(points[:, None] - centres, axis=2) - radii).min(axis=1) < 2.5).mean() > 0.95)
 
-    elements = (*(shape for shape in scene.shapes if not is_scrap(shape)), *discs, *words)
+    def as_dot(shape: Shape) -> Shape:
+        """A bubble too small to have a rim is taken as it was traced."""
+        short, long = sorted((shape.box.width, shape.box.height))
+        color = min((circle.color for circle in circles), key=lambda color: tint_distance(color, shape.paint.color))
+        is_dot = shape.paint.fill and long <= min(_TOO_SMALL, 1.6 * short) and not isinstance(shape, Spotted)
+        if not is_dot or tint_distance(color, shape.paint.color) > MATCH:
+            return shape
+        return Spotted(shape.box.center + (short + long) / 4 * _RING, Paint(fill=color), form=_DISC)
+
+    rest = {shape: as_dot(shape) for shape in scene.shapes if not is_scrap(shape)}
+    dots = [dot for shape, dot in rest.items() if dot is not shape]
+    if len(dots) > len(discs):
+        return Bubbles(scene)  # a cloud of specks, which the marker network finds better
+    elements = (*rest.values(), *discs, *words)
     mottled = {disc.box for disc, circle in zip(discs, circles, strict=True) if not circle.is_plain}
-    return Bubbles(replace(scene, elements=elements), {disc.box for disc in discs}, mottled)
+    return Bubbles(replace(scene, elements=elements), {disc.box for disc in (*discs, *dots)}, mottled)
 
 
 def _is_a_disc(text: Text, raster: Raster) -> bool:

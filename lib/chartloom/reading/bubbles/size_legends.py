@@ -34,6 +34,8 @@ class SizeLegend:
     def measure(self, widths: Floats, error: float) -> tuple[Floats, Floats, list[Doubt]]:
         """The values of bubbles of these widths, and their errors. `error` is that of a width."""
         keys, values = np.array([key.box.width for key in self.keys]), np.array(self.values)
+        if np.count_nonzero(values) > 2:  # zero is a speck, drawn only so that it shows
+            keys, values = keys[values > 0], values[values > 0]
 
         def misfit(law: Law) -> float:
             worth = np.abs(law(keys + error) - law(keys - error)) / 2

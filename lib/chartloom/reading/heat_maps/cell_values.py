@@ -19,6 +19,7 @@ from chartloom.scene import Box, Text
 
 Cell = tuple[int, int]  # row and column
 _COARSEST = 0.01  # of the largest value
+_MOST_UNLABELLED = 1.25  # tick spacings at an end of the bar
 _MOST_MENDED = 0.15  # of the printed values
 _NATURAL_ENDS = (0, 1, -1, 100)  # which many cells may reach without being cut off
 
@@ -129,6 +130,11 @@ def _precision_doubts(data: dict[Cell, Datum], bar: ColorBar, ends: Sequence[flo
     ruler, is_confirmed = bar.ruler, len(data) - len(measured) >= 3
     if not is_confirmed and len(ruler.ticks) < 3 and min(tick.text.confidence for tick in ruler.ticks) < 0.97:
         yield Doubt(REAL, "the colour bar has only two labels, so its scale is unchecked")
+    unlabelled = max(ruler.span[0] - bar.box.low(ruler.dim), bar.box.high(ruler.dim) - ruler.span[1])
+    if unlabelled > _MOST_UNLABELLED * ruler.step and not all(
+        ruler.span[0] <= ruler.scale.position_of(d.measured) <= ruler.span[1] for d in measured
+    ):
+        yield Doubt(REAL, "one scale fits the labels on only part of the colour bar")
     is_backwards = (ruler.scale.slope > 0) == bool(ruler.dim)
     if not is_confirmed and (is_backwards or ruler.mirrored) and ruler.ticks[0].text.confidence < 1:
         yield Doubt(REAL, "the colour bar does not count upwards: check the signs")

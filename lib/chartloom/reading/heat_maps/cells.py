@@ -19,6 +19,7 @@ _MOST_CELLS = 5000  # that are compared with one another
 _FILLED = 0.6  # of the map in cells of one size: in a picture, neighbours of nearly one colour run together
 _LEAST_PAINTED = 0.3  # of a map: a correlation matrix leaves half of it blank
 _SMALLEST_CELL = 5  # pixels
+_RINGING = 0.15  # of the sharpest change, which JPEG echoes beside it
 _OFF_GRID = 0.12  # of the changes of colour, which may lie elsewhere than between cells
 
 
@@ -109,7 +110,7 @@ def _count_cells(pixels: np.ndarray, clear: np.ndarray) -> int | None:
     stride = 1 + len(pixels) // 150
     pixels, clear, width = pixels[::stride], clear[::stride], pixels.shape[1]
     changes = (apart(pixels[:, 1:], pixels[:, :-1]).clip(0, 20) * (clear[:, 1:] & clear[:, :-1])).mean(axis=0)
-    changes = (changes - 2 * np.median(changes)).clip(0) ** 2
+    changes = (changes - max(2 * np.median(changes), _RINGING * changes.max())).clip(0) ** 2
     changes[:_SMALLEST_CELL] = changes[-_SMALLEST_CELL:] = 0  # the frame
     if changes.max() < 1:
         return None

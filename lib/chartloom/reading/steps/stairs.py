@@ -65,7 +65,7 @@ def follow_stairs(own: Amounts, others: Amounts, em: float) -> Stairs | None:
     first, last = seen[0][0], seen[-1][1]
     width = float(np.median(own[:, is_own].sum(axis=0)).clip(1, 8))
     markers = _markers(own, width)
-    treads = _treads(own, rows, first, last, width, em)
+    treads = _treads(own, rows, (first, last), markers, width, em)
     if len(treads) < 3:
         return None
     risers = [_riser(inked, (a[1] + b[0]) / 2, a[2], b[2], 3 + width + (b[0] - a[1]) / 2) for a, b in pairwise(treads)]
@@ -84,14 +84,19 @@ def follow_stairs(own: Amounts, others: Amounts, em: float) -> Stairs | None:
     return Stairs(edges, np.array([tread[2] for tread in treads]), tips, markers[:, :2], width, own, has_hidden_end)
 
 
-def _treads(own: Amounts, rows: np.ndarray, first: int, last: int, width: float, em: float) -> list[_Tread]:
+def _treads(
+    own: Amounts, rows: np.ndarray, span: tuple[int, int], markers: Floats, width: float, em: float
+) -> list[_Tread]:
+    first, last = span
     cuts = [first, *(first + 1 + np.flatnonzero(np.abs(np.diff(rows[first:last])) > 1)).tolist(), last]
     runs = [(a, b, _level(own, a, b, float(np.median(rows[a:b])) + 0.5, width)[0]) for a, b in pairwise(cuts)]
     runs = [run for run in runs if run[1] - run[0] >= _SHORTEST + width]
     usual = np.median([b - a for a, b, _ in runs] or [0])
     treads: list[_Tread] = []
-    for run in runs:
-        if run[1] - run[0] < min(1.2 * em, 0.4 * usual):
+    for index, run in enumerate(runs):
+        is_bump = 0 < index < len(runs) - 1 and abs(runs[index - 1][2] - runs[index + 1][2]) < 0.8
+        is_marked = ((markers[:, 0] > run[0] - 2) & (markers[:, 0] < run[1] + 2)).any()
+        if run[1] - run[0] < min(1.2 * em, 0.4 * usual) and (is_bump or is_marked):
             continue  # across a marker
         if treads and abs(treads[-1][2] - run[2]) < 0.8:
             run = treads.pop()[0], run[1], run[2]
