@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from chartloom.training.recipe import Loss, Mean
 from chartloom.training.settings import RecipeSettings
 from chartloom.training.world import World
 
@@ -23,8 +24,11 @@ class Passes(nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, work: Callable[[], Any]) -> Any:
-        return work()
+    def forward(self, work: Callable[[], Loss], report: Callable[[Mapping[str, Mean]], None]) -> Tensor:
+        """Only a tensor comes back, since ZeRO-3 takes apart whatever does."""
+        loss = work()
+        report(loss.metrics)
+        return loss.total
 
 
 class Learner:
@@ -54,10 +58,11 @@ class Learner:
     def autocast(self) -> torch.autocast:
         return torch.autocast(self._world.device.type, torch.bfloat16, enabled=self._dtype == torch.bfloat16)
 
-    def run(self, work: Callable[[], Any]) -> Any:
+    def run(self, work: Callable[[], Loss]) -> Loss:
         """One forward pass."""
+        metrics: dict[str, Mean] = {}
         with self.autocast():
-            return self._passes(work)
+            return Loss(self._passes(work, metrics.update), metrics)
 
     def backward(self, loss: Tensor) -> None:
         """Gradients add up, over passes and over workers."""
