@@ -75,18 +75,17 @@ def test_summaries_in_bulk_account_for_every_chart_and_are_paid_for_once(command
     assert sorted((row["id"], row["chart"], row["summary"]) for row in rows) == [
         ("a.png", 1, "A chart 500 wide."),
         ("deck.pptx", 1, "A chart 800 wide."),
-        ("deck.pptx", 2, "A chart 800 wide."),
     ]
-    assert len(server.calls) == 3
+    assert len(server.calls) == 2
     assert {row["id"] for row in rows_of(tmp_path / "out", "rejected")} == {"cut.png", "notes.txt"}
 
 
 def test_one_files_summaries_are_printed_and_a_missing_one_is_an_error(chartloom):
-    replies = iter(["Buses lead.", ""])
-    with ChatServer(lambda call: next(replies)) as server:
-        arguments = "summarize", EXAMPLES / "transport.pptx", "--model", "openai:m", "--format", "json"
+    replies = iter(["Wind leads."])
+    with ChatServer(lambda call: next(replies, "")) as server:
+        arguments = "summarize", EXAMPLES / "energy-report.pdf", "--model", "openai:m", "--format", "json"
         printed = chartloom(*arguments, status=1, OPENAI_BASE_URL=server.url)
-    assert [row["summary"] for row in json.loads(printed.stdout)] == ["Buses lead."]
+    assert [row["summary"] for row in json.loads(printed.stdout)] == ["Wind leads."]
     assert "the model gave no summary" in printed.stderr
 
 

@@ -6,7 +6,6 @@ paper:
   max_length: 2048
   weight_decay: 0.05
   micro_batch_size: 1
-  gradient_checkpointing: true
   stages:
     align:
       trainable: [model.multi_modal_projector.*]
@@ -25,7 +24,6 @@ tiny:
   vision: tiny/siglip
   batch_size: 2
   max_length: 8192  # its tokens are bytes
-  gradient_checkpointing: false
   validation_examples: 8
   stages:
     align: {learning_rate: 3.0e-3, batch_size: 2, steps: 10}

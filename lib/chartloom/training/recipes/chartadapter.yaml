@@ -7,7 +7,6 @@ paper:
   max_length: 2048
   weight_decay: 0.05
   micro_batch_size: 4
-  gradient_checkpointing: true
   stages:
     align:
       trainable: [model.adapter.projector.*]
@@ -28,7 +27,6 @@ tiny:
   image_pixels: 12544
   batch_size: 4
   max_length: 4096  # its tokens are bytes
-  gradient_checkpointing: false
   validation_examples: 8
   stages:
     align: {learning_rate: 3.0e-3, batch_size: 4, steps: 20}
