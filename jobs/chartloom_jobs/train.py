@@ -121,6 +121,8 @@ def train(config: TrainConfig) -> RunInfo:
 def _earlier(config: TrainConfig, identity: dict[str, Any]) -> RunInfo | None:
     """A run that never got as far as a checkpoint, perhaps for a misspelt model, has nothing to protect."""
     dest = locate(config.out)
+    if dest / layout.MODEL in map(locate, config.recipe_settings().models().values()):
+        raise SetupError(f"{dest}: the run would replace the model that it starts from; change --out")
     before = earlier_run(dest, "train", _results(dest))
     has_learnt = any((dest / name).entry() for name in (layout.CHECKPOINT_INDEX, f"{layout.MODEL}/config.json"))
     if before and has_learnt and not config.redo:

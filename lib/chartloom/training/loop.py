@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import json
+import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
@@ -44,6 +45,7 @@ def fit(training: Training, watch: Callable[[Progress], bool] = lambda progress:
     The first worker tells `watch` of each step. Where that answers True, all save a checkpoint and stop.
     """
     world = World.here()
+    os.environ.setdefault("DS_ACCELERATOR", world.device.type)  # DeepSpeed would guess, and warn
     check_workers(training.settings, world.size)
     check_trackers(training.settings.report_to)
     with ExitStack() as stack:

@@ -32,6 +32,7 @@ class ZeroLearner(Learner):
         self._passes, self._zero, _, _ = deepspeed.initialize(
             model=self._passes, optimizer=self._adam, config=self._config()
         )
+        self.resume_at(0)  # ZeRO-2 would find the state by name only for the first group that steps
 
     def _config(self) -> dict[str, Any]:
         size = sum(parameter.numel() for parameter in self._model.parameters())
@@ -93,7 +94,7 @@ class ZeroLearner(Learner):
     def resume_at(self, steps_done: int) -> None:
         super().resume_at(steps_done)
         if not self.is_sharded:
-            self._zero._lazy_init_hp_params_optimizer_state()
+            self._zero._relink_hp_params_optimizer_state()
 
     def _optimised(self) -> Sequence[Tensor]:
         return self._zero.fp32_partitioned_groups_flat if self.is_sharded else super()._optimised()  # type: ignore[no-any-return]

@@ -10,8 +10,8 @@ paper:
   vision_cache_gb: 8
 tiny:
   model: tiny/minicpm_v
-  steps: 40
-  batch_size: 4
+  steps: 30
+  batch_size: 2
   learning_rate: 5.0e-3
   vision_cache_gb: 1
-  validation_examples: 8
+  validation_examples: 4
