@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/reliability.py [--bench ../shared/bench] [--out out/accuracy] [--plot docs/reliability.png]
 
-It also prints the shift and slope, in log odds, that would fit the public sets best. They are 0 and 1 while
-`reading/verify/confidence.py` is up to date. The project's own held-out charts play no part in that fit.
+It also prints the shift and slope, in log odds, that would fit the public sets better than
+`reading/verify/confidence.py` does: 0 and 1 where nothing would. The held-out charts play no part in that fit.
 """
 
 import argparse

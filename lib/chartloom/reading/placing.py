@@ -28,7 +28,7 @@ from chartloom.reading.layout.plot import Plot
 from chartloom.reading.layout.ruler import Ruler
 from chartloom.reading.layout.sequences import fill_in
 from chartloom.reading.marks.columns import bar_groups, bars_touch, point_columns
-from chartloom.reading.marks.sampling import choose_points, sample_bends, sample_on_ruler
+from chartloom.reading.marks.sampling import are_years, choose_points, sample_bends, sample_on_ruler
 from chartloom.reading.marks.traces import Trace
 from chartloom.reading.precision import DRIFT, position_error, tidy
 from chartloom.scene import Box, Scene, Text
@@ -92,8 +92,17 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
                 trace.mark = "histogram"
                 trace.data = [datum for datum in trace.data if datum.box.size(1 - dim) > 1e-3 * plot.em]
         _place_on_ruler(traces, ruler, plot, pixel)
-        return Placement(ruler.scale.kind, labels, ruler)
+        return Placement(ruler.scale.kind, labels, ruler, _between_years(traces, ruler))
     return _place_on_labels(traces, labels, places, period, plot, dim, pixel)
+
+
+def _between_years(traces: Sequence[Trace], ruler: Ruler) -> list[Doubt]:
+    """Where most points of a traced line fall on whole years, the others are kinks that labels or markers left."""
+    for trace in (trace for trace in traces if trace.traced and are_years(ruler)):
+        between = [datum.x or "" for datum in trace.data if (datum.x_value or 0) % 1]
+        if 0 < len(between) < len(trace.data) / 2:
+            return [Doubt(REAL, f"the points at {quoted(between)} lie between the years that the others fall on")]
+    return []
 
 
 def _place_on_ruler(traces: Sequence[Trace], ruler: Ruler, plot: Plot, pixel: float) -> None:

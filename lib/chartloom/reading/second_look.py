@@ -7,7 +7,7 @@ from math import log
 from statistics import median
 
 from chartloom.reading.decode import decode
-from chartloom.reading.doubts import REAL
+from chartloom.reading.doubts import GRAVE, REAL
 from chartloom.reading.layout.label_runs import find_rulers
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.pixels.false_spots import true_spots
@@ -28,11 +28,10 @@ def decode_picture(scene: Scene, pixels: Image) -> list[Reading]:
         return first
     spots = _spots_in(scene, pixels, [reading for reading in first if _may_gain(reading)])
     second = decode(with_spots(scene, pixels, spots))
-    readings = [_better(reading, second) if _may_gain(reading) else reading for reading in first] or second
-    for reading in readings:
+    for reading in (*first, *second):
         if any(trace.mark == "scatter" for trace in reading.traces) and reading.kind != "bubble":
             reading.doubts += spot_doubts([spot for spot in spots if reading.plot.holds(spot.x, spot.y)], pixels)
-    return readings
+    return [_better(reading, second) if _may_gain(reading) else reading for reading in first] or second
 
 
 def _spots_in(scene: Scene, pixels: Image, readings: Sequence[Reading]) -> list[Spot]:
@@ -65,12 +64,12 @@ def _better(traced: Reading, others: Sequence[Reading]) -> Reading:
     rival = max(others, key=lambda other: other.plot.shared_area(traced.plot), default=None)
     if rival is None or rival.chart is None or rival.plot.shared_area(traced.plot) < 0.5 * traced.plot.area:
         return traced
-    if all(trace.mark == "scatter" for trace in rival.traces) and not any(trace.name for trace in traced.traces):
+    is_line = traced.kind == "line" and (_against(traced) < 1 or any(d.weight >= GRAVE for d in rival.doubts))
+    if rival.kind == "scatter" and not is_line and not any(trace.name for trace in traced.traces):
         return rival
     return rival if _against(rival) <= _against(traced) else traced
 
 
 def _against(reading: Reading) -> float:
-    return sum(-0.5 if trace.name else 0.3 for trace in reading.traces) - sum(
-        log(1.001 - d.weight) for d in reading.doubts
-    )
+    naming = sum(-0.5 if trace.name else 0.3 for trace in reading.traces)
+    return naming - sum(log(1.001 - doubt.weight) for doubt in reading.doubts)

@@ -143,10 +143,10 @@ def _named_pitch(ruler: Ruler) -> float | None:
     """The length of the period that the labels name: a year, a quarter or a month."""
     if ruler.scale.kind == "date":
         return abs(ruler.scale.slope) * (1 / 4 if "Q" in ruler.ticks[0].text.content else 1 / 12)
-    return abs(ruler.scale.slope) if _are_years(ruler) else None
+    return abs(ruler.scale.slope) if are_years(ruler) else None
 
 
-def _are_years(ruler: Ruler) -> bool:
+def are_years(ruler: Ruler) -> bool:
     return all(tick.value % 1 == 0 and 1000 < tick.value < 2200 for tick in ruler.ticks)
 
 
@@ -180,7 +180,7 @@ def _pitches(ruler: Ruler, pixel: float) -> list[float]:
         return []
     if ruler.scale.kind == "date":
         sizes = [1, 1 / 4, 1 / 12]
-    elif _are_years(ruler):
+    elif are_years(ruler):
         sizes = [1, step]
     else:
         sizes = sorted({step, step / 2, step / 5, *([1.0] if step % 1 == 0 else [])}, reverse=True)

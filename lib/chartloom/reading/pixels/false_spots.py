@@ -34,17 +34,17 @@ def true_spots(spots: Sequence[Spot], scene: Scene, pixels: Image) -> list[Spot]
     spots = [
         spot for spot in _off_writing(spots, scene) if np.ptp(pixels[spot.window(0.7)], axis=(0, 1)).max() > _GRAIN
     ]
+    spots = _off_lines(spots, scene, pixels.shape[:2])
     if not spots:
         return []
     scores = np.array([spot.score for spot in spots])
-    gridded = _in_rows(spots, 0) | _in_rows(spots, 1)
-    in_rows = gridded | _within_lines(spots, scene, pixels.shape[:2])
+    in_rows = _in_rows(spots, 0) | _in_rows(spots, 1)
     models = np.flatnonzero(~in_rows & (scores >= LIKELY))[:_MODELS]
     sizes, forms = np.log([spot.size for spot in spots]), np.stack([spot.forms for spot in spots])
     alike = (np.abs(sizes[:, None] - sizes[models]) < 0.2) * (forms @ forms[models].T)
     alike[models, np.arange(len(models))] = 0
     is_usual = alike.sum(axis=1) >= max(0.8, 0.06 * len(models))
-    is_usual &= ~gridded | (scores > (LIKELY + SURE) / 2)
+    is_usual &= ~in_rows | (scores > (LIKELY + SURE) / 2)
     is_odd = (len(models) > 10) & (alike.sum(axis=1) < 0.02 * len(models))
     scores = np.where(is_usual & ~in_rows, scores**0.75, np.where(is_odd, scores**1.6, scores))
     return [
@@ -64,14 +64,14 @@ def _off_writing(spots: Sequence[Spot], scene: Scene) -> list[Spot]:
     ]
 
 
-def _within_lines(spots: Sequence[Spot], scene: Scene, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+def _off_lines(spots: Sequence[Spot], scene: Scene, shape: tuple[int, ...]) -> list[Spot]:
     """A thick line looks much like a chain of small markers."""
     widths = np.zeros(shape, np.uint8)
     thickest = THICKEST_LINE * np.median([text.size for text in scene.texts])
     for line in (shape for shape in scene.shapes if isinstance(shape, Line)):
-        if line.paint.width <= thickest and max(line.box.width, line.box.height) > 6 * line.paint.width + 10:
+        if line.paint.width <= thickest and max(line.box.width, line.box.height) > 4 * line.paint.width + 6:
             cv2.polylines(widths, [line.points.astype(np.int32)], False, min(round(line.paint.width) + 1, 255), 4)
-    return np.array([spot.size < 1.8 * float(widths[int(spot.y), int(spot.x)]) for spot in spots])
+    return [spot for spot in spots if spot.score >= SURE or spot.size >= 1.6 * float(widths[int(spot.y), int(spot.x)])]
 
 
 def _in_rows(spots: Sequence[Spot], dim: int) -> NDArray[np.bool_]:

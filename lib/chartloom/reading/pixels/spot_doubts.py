@@ -34,7 +34,7 @@ def spot_doubts(spots: Sequence[Spot], pixels: Image) -> Iterator[Doubt]:
         yield Doubt(GRAVE if at_risk > 3 * _MOST_AT_RISK else REAL if at_risk > _MOST_AT_RISK else SLIGHT, reason)
     lone = [spot for spot, free in zip(markers, room, strict=True) if free > 1.5]
     if (darker := _count_darker(lone[:300], pixels)) > 2 * _MOST_AT_RISK * len(markers):
-        yield Doubt(REAL, f"{darker} markers are darker than their like, so each may be several points in one place")
+        yield Doubt(REAL, f"some markers, {darker} in all, are darker than their like: each may be several points")
 
 
 def _count_darker(spots: Sequence[Spot], pixels: Image) -> int:
