@@ -39,6 +39,15 @@ def test_cells_take_their_values_from_the_colour_bar(read_drawn, form):
     assert (found.kind, found.status, found.chart.y_axis.title) == ("heatmap", "verified", "Harvest")
 
 
+def test_grid_lines_through_the_cells_do_not_part_them(read_drawn):
+    def draw(axes):
+        heat_map()(axes)
+        axes.grid(color="white", linewidth=3)
+
+    [found] = read_drawn(draw)
+    assert close(found, table(YIELDS))
+
+
 def test_a_missing_cell_has_no_row(read_drawn):
     values = np.where(YIELDS == 47, np.nan, YIELDS)
     [found] = read_drawn(heat_map(values, bar="horizontal", cmap="magma"))

@@ -23,7 +23,7 @@ def test_chinese_labels_are_read(read_drawn, form, expect):
         pytest.skip("needs fonts-noto-cjk")
     font_manager.fontManager.addfont(fonts[0])  # matplotlib's list may be older than the font
     family = font_manager.FontProperties(fname=fonts[0]).get_name()
-    names = ["第一季度", "高雄", "基隆", "金融服务"]
+    names = ["第一季度", "高雄", "一月", "二月"]
     [found] = read_drawn(bars(names), form, style={"font.family": family, "svg.fonttype": "path"})
     expect(found, {"": dict(zip(names, VALUES, strict=True))})
 

@@ -103,7 +103,13 @@ def fit_grid(raster: Raster, box: Box, texts: Sequence[Text]) -> Grid | None:
             clear[raster.window(text.box.grown(0.15 * text.size))] = False
     clear = clear[window]
     columns, rows = _count_cells(smooth, clear), _count_cells(smooth.swapaxes(0, 1), clear.T)
-    return Grid(box, (columns, rows)) if columns and rows else None
+    if not (columns and rows):
+        return None
+    # Grid lines through the middles of the cells make each look like two.
+    colors = Grid(box, (columns, rows)).colors(raster)[0]
+    columns //= 2 if columns % 2 == 0 < columns - 2 and apart(colors[:, ::2], colors[:, 1::2]).max() < 6 else 1
+    rows //= 2 if rows % 2 == 0 < rows - 2 and apart(colors[::2], colors[1::2]).max() < 6 else 1
+    return Grid(box, (columns, rows))
 
 
 def _count_cells(pixels: np.ndarray, clear: np.ndarray) -> int | None:

@@ -100,8 +100,9 @@ def _ramp(raster: Raster, dim: int, span: tuple[float, float], zone: tuple[float
     profile = _profile(lines, near, far)
     if np.quantile(apart(lines[near + 1 : far - 1, first:last], profile[first:last]), 0.9) > 8:
         return None  # its colour changes across it too
-    beside = lines[[max(near - 4, 0), min(far + 3, len(lines) - 1)], first:last]
-    if np.quantile(apart(beside, profile[first:last]), 0.8, axis=1).min() < _LEAST_RANGE:
+    reach = round(0.8 * em * scale)  # tick marks may hide the outer part of the bar
+    sides = lines[max(near - reach, 0) : near, first:last], lines[far : far + reach, first:last]
+    if any(np.quantile(apart(side, profile[first:last]), 0.8, axis=1).max(initial=0) < _LEAST_RANGE for side in sides):
         return None  # a stain on the paper, which has no edges
     steps = apart(profile[1:], profile[:-1])
     breaks = np.flatnonzero(steps > 3 + 1.5 * np.quantile(steps[first:last], 0.95))

@@ -33,20 +33,39 @@ def letter_outlines(scene: Scene) -> Scene:
     angles = likely_angles(chains)
     readings = _read(chains, angles)
     seen = Counter(angle for angle, reading in zip(angles, readings, strict=True) if _confidence(reading) >= SURE)
-    for angle in dict.fromkeys([0, 90, *(angle for angle, _ in seen.most_common(3))] if seen else [0]):
-        sureness = (
-            _confidence if angle else _merit
-        )  # Chinese gives no sign of its angle, and falls apart at a wrong one
-        doubtful = [i for i, reading in enumerate(readings) if angles[i] != angle and sureness(reading) < SURE]
+    for angle in dict.fromkeys([0, 90, *(angle for angle, _ in seen.most_common(3))] if seen else []):
+        doubtful = [i for i, reading in enumerate(readings) if angles[i] != angle and _confidence(reading) < SURE]
         for index, reading in zip(doubtful, _read([chains[i] for i in doubtful], [angle] * len(doubtful)), strict=True):
             if _merit(reading) > _merit(readings[index]) + CLEARLY_BETTER:
                 readings[index] = reading
+    if any(is_square(text.content) and text.confidence >= SURE for reading in readings for _, text in reading):
+        _turn_squares(chains, angles, readings)
     replacements: dict[Element, Text | None] = {}
     for run, text in (entry for reading in readings for entry in reading if entry[1].confidence >= LEAST_CONFIDENCE):
         replacements.update((glyph.shape, None) for glyph in run.glyphs)
         replacements[run.glyphs[0].shape] = text
     elements = (replacements.get(element, element) for element in scene.elements)
     return Scene(scene.box, tuple(element for element in elements if element), scene.pixel)
+
+
+def _turn_squares(chains: Sequence[list[Glyph]], angles: Sequence[int], readings: list[Reading]) -> None:
+    """Chinese gives no sign of its angle, and at a wrong one falls apart into characters that still read well."""
+
+    def letters(reading: Reading) -> float:
+        return sum(len(text.content) * text.confidence**2 for _, text in reading) / max(len(reading), 1)
+
+    def is_settled(index: int) -> bool:
+        is_plain = not angles[index] or not any(is_square(text.content) for _, text in readings[index])
+        return is_plain and _confidence(readings[index]) >= SURE
+
+    unsettled = [index for index in range(len(chains)) if not is_settled(index)]
+    for angle in (0, 45, 90, 30, 60, -45):
+        for index, reading in zip(
+            unsettled, _read([chains[i] for i in unsettled], [angle] * len(unsettled)), strict=True
+        ):
+            if letters(reading) > letters(readings[index]) + (CLEARLY_BETTER if angle else -CLEARLY_BETTER):
+                readings[index] = reading
+        unsettled = [i for i in unsettled if _merit(readings[i]) < SURE or readings[i][0][1].angle != angle]
 
 
 def _confidence(reading: Reading) -> float:
@@ -82,7 +101,7 @@ def _corrected(run: Run, text: str, confidence: float) -> tuple[str, float]:
     body, letters = _unsigned(run), "".join(text.split())
     sign = "" if body is run else "−"
     if is_square(letters):  # the parts of one character stand side by side, so they cannot be counted
-        return sign + text, confidence
+        return ("一" if sign and is_square(letters[0]) else sign) + text, confidence
     characters = body.characters
     stops = [_stop(character, body) for character in characters]
     if len(letters) != len(characters):

@@ -139,7 +139,8 @@ def cut_runs(chain: list[Glyph], angle: int) -> list[Run]:
         # A dot, an accent or a dash may lie clear of the little that has been seen of its run.
         slack = 0.5 * height if min(box.height, span.height) < 0.35 * height else 0.0
         if rows and rows[-1][-1][1].overlap(box, 0) > 0.5 * min(rows[-1][-1][1].width, box.width):
-            slack = max(slack, 0.18 * height)  # the parts of a Chinese character stand closer than lines do
+            # The parts of a Chinese character stand closer than lines do, but for bare strokes, as in 二.
+            slack = max(slack, (0.8 if max(box.height, span.height) < 0.2 * height else 0.18) * height)
         if rows and span.overlap(box, 1) > -slack and -1.5 * height < box.left - span.right < RUN_GAP * height:
             rows[-1].append((glyph, box))
             span = Box.around((span, box))
