@@ -64,7 +64,8 @@ def colored_values(
             strange += 1
             continue
         data[cell] = datum = _datum(grid, cell)
-        datum.measured, datum.error = scale.value_at(places[cell]), scale.worth(places[cell], errors[cell])
+        place = float(places[cell])
+        datum.measured, datum.error = scale.value_at(place), scale.worth(place, float(errors[cell]))
     ends = sorted(scale.value_at(end) for end in (bar.box.low(bar.ruler.dim), bar.box.high(bar.ruler.dim)))
     conflicts = _adopt_figures(data, figures, bar, ends)
     doubts = [*_precision_doubts(data, bar, ends)]

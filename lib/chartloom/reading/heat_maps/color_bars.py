@@ -135,7 +135,11 @@ def _bar(raster: Raster, box: Box, ruler: Ruler, error: float) -> ColorBar:
     places = np.concatenate([[places[0] - 4 * half], places[1:-1], [places[-1] + 4 * half]])
     fine = np.linspace(places[0], places[-1], _STOPS)
     channels = [np.interp(fine, places, levels).clip(0, 255) for levels in np.vstack([first, colors[1:-1], last]).T]
-    return ColorBar(box, ruler, fine, np.column_stack(channels), float(np.hypot(error, box.size(dim) / _SHADES / 3)))
+    ramp = np.column_stack(channels)
+    # Nothing lies beyond white or black, so a ramp that gets there ends there.
+    changes = np.flatnonzero(apart(ramp[1:], ramp[:-1]) > 0)
+    own = slice(changes[0], changes[-1] + 2)
+    return ColorBar(box, ruler, fine[own], ramp[own], float(np.hypot(error, box.size(dim) / _SHADES / 3)))
 
 
 def _beside(raster: Raster, ruler: Ruler, texts: Sequence[Text]) -> ColorBar | None:

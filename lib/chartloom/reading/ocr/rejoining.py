@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import cos, radians, sin
 
 import numpy as np
@@ -11,6 +12,7 @@ from chartloom.reading.ocr.angles import read_strips
 from chartloom.reading.ocr.detector import Image, Region
 from chartloom.reading.ocr.strips import cut
 from chartloom.reading.ocr.words import Word, as_word
+from chartloom.reading.writing import is_square
 from chartloom.scene import Box
 from chartloom.scene.elements import bounds
 
@@ -31,10 +33,21 @@ def rejoined(pixels: Image, words: list[Word]) -> list[Word]:
         and box.overlap(boxes[j], 1) > 0.6 * max(box.height, boxes[j].height)
     ]
     for group in linked(range(len(pieces)), pairs):
-        own = [pieces[i] for i in group]
-        if len(own) > 1 and (whole := _read_whole(pixels, own, Box.around(boxes[i] for i in group))):
+        own, box = [pieces[i] for i in sorted(group, key=lambda i: boxes[i].left)], Box.around(boxes[i] for i in group)
+        are_characters = all(is_square(word.text.content) for word in own)
+        if len(own) > 1 and are_characters and sum(boxes[i].width for i in group) <= box.width:
+            words = [*(word for word in words if word not in own), _side_by_side(own)]
+        elif len(own) > 1 and (whole := _read_whole(pixels, own, box)):
             words = [*(word for word in words if word not in own), whole]
     return words
+
+
+def _side_by_side(pieces: list[Word]) -> Word:
+    """Chinese characters read as well alone as together."""
+    texts = [word.text for word in pieces]
+    content, box = "".join(text.content for text in texts), Box.around(text.box for text in texts)
+    text = replace(texts[0], content=content, box=box, confidence=min(text.confidence for text in texts))
+    return replace(pieces[0], text=text)
 
 
 def _axes(angle: float) -> Image:
