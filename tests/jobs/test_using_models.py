@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from chartloom.rendering.quality import pixels_of
+from chartloom_jobs.ask import AskConfig, _looks
 from chat_server import ChatServer
 from question_sets import NAMES, chart_png
 from run_output import rows_of
@@ -96,3 +97,12 @@ def test_a_reasoner_is_shown_one_picture_and_the_bare_question(chartloom):
         assert chartloom(*arguments, "--chart", 1, OPENAI_BASE_URL=server.url).stdout.endswith("Answer: 76\n")
     (call,) = server.calls
     assert (call.prompt, picture_in(call).shape[1]) == ("Wind in 2024?", 1400)
+
+
+def test_only_a_reasoner_recipes_model_is_shown_the_picture_unasked(tmp_path):
+    def looks(recipe, **settings):
+        (tmp_path / "training.json").write_text(json.dumps({"recipe": recipe}))
+        return _looks(AskConfig(teacher=f"transformers:{tmp_path}", **settings))
+
+    assert (looks("reasoner-grpo"), looks("reasoner-sft", show="code"), looks("chart2code")) == (True, False, False)
+    assert not _looks(AskConfig())

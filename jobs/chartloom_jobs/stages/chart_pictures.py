@@ -44,8 +44,8 @@ def chart_pictures(data: bytes, name: str, options: ReadOptions) -> Iterator[Sho
         yield Shown([ChartPicture(data, name)])
         return
     pages, wholes = range(count_pages(data, options) or 0), []
-    for piece in [pages[start : start + _PAGES_AT_ONCE] for start in pages[::_PAGES_AT_ONCE]] or [None]:
-        results = list(read_file(data, name, options, piece))
+    for start in pages[::_PAGES_AT_ONCE] or [0]:
+        results = list(read_file(data, name, options, pages[start : start + _PAGES_AT_ONCE] or None))
         wholes.append(replace(results[-1], charts=()))
         yield _shown(data, [found for result in results for found in result.charts], options)
     whole = merge_ranges(wholes) if len(wholes) > 1 else wholes[0]

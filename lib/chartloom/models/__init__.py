@@ -19,4 +19,4 @@ for _config, _model, _processor in (
 ):
     AutoConfig.register(_config.model_type, _config)
     AutoModelForImageTextToText.register(_config, _model)
-    AutoProcessor.register(_config, _processor)
+    AutoProcessor.register(_config, _processor)  # type: ignore[no-untyped-call]

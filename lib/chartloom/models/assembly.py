@@ -45,7 +45,8 @@ def assemble_chartadapter(
     }
     inherited = {key: value for key, value in backbone.config.to_dict().items() if key != "model_type"}
     parts = {"text_config": backbone.config.text_config, "vision_config": backbone.config.vision_config}
-    config = ChartAdapterConfig(**inherited | parts | shape | settings)
+    values: dict[str, Any] = inherited | parts | shape | settings
+    config = ChartAdapterConfig(**values)
     with torch.device("meta"):
         model = ChartAdapterForConditionalGeneration(config)
     inner = model.model
@@ -53,6 +54,7 @@ def assemble_chartadapter(
     model.lm_head = backbone.lm_head
     inner.adapter = new_adapter(config)
     inner.adapter.take_attention_from(bert)
+    # Without the backbone's sampling settings, it takes the likeliest token.
     ends = {name: getattr(backbone.generation_config, name) for name in ("eos_token_id", "pad_token_id")}
-    model.generation_config = GenerationConfig(**ends)  # the likeliest token, as summaries are scored
+    model.generation_config = GenerationConfig(**ends)  # type: ignore[no-untyped-call]
     return model

@@ -53,7 +53,7 @@ class CharLuMARecipe(Recipe[CharLuMASettings, Views]):
         with loading(settings.model):
             self._tokenizer = _tokenizer(settings.model)
         pictures = _hf.SiglipImageProcessorPil(size=dict.fromkeys(("height", "width"), self._vision.image_size))
-        self._processor: Any = CharLuMAProcessor(
+        self._processor: Any = CharLuMAProcessor(  # type: ignore[no-untyped-call]
             pictures, self._tokenizer, self._vision.patch_size, "full", CHAT_TEMPLATE
         )
 
@@ -132,7 +132,7 @@ class CharLuMARecipe(Recipe[CharLuMASettings, Views]):
     def _usage(self, chosen: Tensor, languages: Tensor, batch: Sequence[Views]) -> dict[str, Mean]:
         """The share of a language's charts that use each subspace; and how many a chart uses in any, and in all."""
         used = nn.functional.one_hot(chosen, self.settings.subspaces).any(1)
-        by_chart = used.split([len(views.turns) for views in batch])
+        by_chart = used.split([len(views.turns) for views in batch])  # type: ignore[no-untyped-call]
         return {
             f"subspaces_{name}": Mean(used[languages == id].sum(0).float(), int((languages == id).sum()))
             for id, name in enumerate(LANGUAGE_NAMES)

@@ -9,7 +9,7 @@ LANGUAGE_NAMES = {"python": "Python", "r": "R", "latex": "LaTeX"}
 NO_LANGUAGE = -1
 
 
-class CharLuMAConfig(LlavaConfig):
+class CharLuMAConfig(LlavaConfig):  # type: ignore[no-untyped-call]
     model_type = "charluma"
 
     format_version: int = 1

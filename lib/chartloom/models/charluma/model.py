@@ -11,21 +11,21 @@ from chartloom.models.charluma.config import NO_LANGUAGE, CharLuMAConfig
 from chartloom.models.charluma.projectors import LanguageExperts, SubspaceAdapter, ZeroLinear
 
 
-class CharLuMAModel(LlavaModel):
+class CharLuMAModel(LlavaModel):  # type: ignore[no-untyped-call]
     config: CharLuMAConfig
 
     def __init__(self, config: CharLuMAConfig) -> None:
         super().__init__(config)
         self.adapter = SubspaceAdapter(config) if config.projector == "subspace" else None
         self.experts = LanguageExperts(config) if config.projector == "mixture" else None
-        self.post_init()
+        self.post_init()  # type: ignore[no-untyped-call]
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, ZeroLinear):
             for parameter in module.parameters():
                 initialization.zeros_(parameter)
         else:
-            super()._init_weights(module)
+            super()._init_weights(module)  # type: ignore[no-untyped-call]
 
     def see(self, pixel_values: Tensor) -> Tensor:
         """Z, the frozen tower's tokens: (pictures, tokens, vision width)."""
@@ -50,7 +50,7 @@ class CharLuMAModel(LlavaModel):
         return self.project(self.see(pixel_values), language_ids)
 
 
-class CharLuMAForConditionalGeneration(LlavaForConditionalGeneration):
+class CharLuMAForConditionalGeneration(LlavaForConditionalGeneration):  # type: ignore[no-untyped-call]
     """Takes LLaVA's inputs, and `language_ids` with an entry for each picture."""
 
     config: CharLuMAConfig
@@ -60,7 +60,7 @@ class CharLuMAForConditionalGeneration(LlavaForConditionalGeneration):
         self.model: CharLuMAModel = CharLuMAModel(config)
         text = config.get_text_config()
         self.lm_head = nn.Linear(text.hidden_size, text.vocab_size, bias=False)
-        self.post_init()
+        self.post_init()  # type: ignore[no-untyped-call]
 
     def get_image_features(self, pixel_values: Tensor, language_ids: Tensor | None = None, **kwargs: Any) -> Any:
         return self.model.get_image_features(pixel_values, language_ids)

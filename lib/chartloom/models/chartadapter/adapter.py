@@ -23,9 +23,9 @@ class CrossLayer(nn.Module):
 
     def __init__(self, bert: BertConfig) -> None:
         super().__init__()
-        self.attention = BertAttention(bert, is_cross_attention=True)
-        self.intermediate = BertIntermediate(bert)
-        self.output = BertOutput(bert)
+        self.attention = BertAttention(bert, is_cross_attention=True)  # type: ignore[no-untyped-call]
+        self.intermediate = BertIntermediate(bert)  # type: ignore[no-untyped-call]
+        self.output = BertOutput(bert)  # type: ignore[no-untyped-call]
 
     def forward(self, queries: Tensor, context: Tensor, mask: Tensor | None) -> Tensor:
         attended, _ = self.attention(queries, encoder_hidden_states=context, encoder_attention_mask=mask)

@@ -14,7 +14,7 @@ from transformers import (
 from chartloom.models.chartadapter.adapter import Adapter
 
 
-class ChartAdapterConfig(Qwen2VLConfig):
+class ChartAdapterConfig(Qwen2VLConfig):  # type: ignore[no-untyped-call]
     model_type = "chartadapter"
 
     format_version: int = 1
@@ -27,13 +27,13 @@ class ChartAdapterConfig(Qwen2VLConfig):
     adapter_heads: int = 12
 
 
-class ChartAdapterModel(Qwen2VLModel):
+class ChartAdapterModel(Qwen2VLModel):  # type: ignore[no-untyped-call]
     config: ChartAdapterConfig
 
     def __init__(self, config: ChartAdapterConfig) -> None:
         super().__init__(config)
         self.adapter = new_adapter(config)
-        self.post_init()
+        self.post_init()  # type: ignore[no-untyped-call]
 
     def forward(
         self,
@@ -58,7 +58,7 @@ class ChartAdapterModel(Qwen2VLModel):
         return super().forward(input_ids=input_ids, inputs_embeds=inputs_embeds, mm_encoder_outputs=encoded, **inputs)
 
 
-class ChartAdapterForConditionalGeneration(Qwen2VLForConditionalGeneration):
+class ChartAdapterForConditionalGeneration(Qwen2VLForConditionalGeneration):  # type: ignore[no-untyped-call]
     config: ChartAdapterConfig
 
     def __init__(self, config: ChartAdapterConfig) -> None:
@@ -66,7 +66,7 @@ class ChartAdapterForConditionalGeneration(Qwen2VLForConditionalGeneration):
         self.model: ChartAdapterModel = ChartAdapterModel(config)
         text = config.get_text_config()
         self.lm_head = nn.Linear(text.hidden_size, text.vocab_size, bias=False)
-        self.post_init()
+        self.post_init()  # type: ignore[no-untyped-call]
 
 
 def new_adapter(config: ChartAdapterConfig) -> Adapter:

@@ -19,7 +19,7 @@ class ChartAdapterProcessor(Qwen2VLProcessor):
         queries: int = 32,
         **options: Any,
     ) -> None:
-        super().__init__(image_processor, tokenizer, video_processor, chat_template, **options)
+        super().__init__(image_processor, tokenizer, video_processor, chat_template, **options)  # type: ignore[no-untyped-call]
         self.queries = queries
 
     def replace_image_token(self, image_inputs: dict[str, Any], image_idx: int, **options: Any) -> str:
