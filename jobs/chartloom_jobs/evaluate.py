@@ -13,7 +13,7 @@ from chartloom.engines import EngineConfig
 from chartloom.errors import SetupError
 from chartloom.evaluation.asking import Wording, is_trained_for
 from chartloom.evaluation.benchmarks import Benchmark
-from chartloom.evaluation.cases import Language, Protocol, Sheet
+from chartloom.evaluation.cases import KINDS, Language, Protocol, Sheet
 from chartloom.evaluation.likeness import check_dreamsim
 from chartloom.evaluation.page import run_page
 from chartloom.evaluation.results import SCORES, Results
@@ -56,7 +56,7 @@ class Examination(BaseModel):
         benchmark = Benchmark.at(self.benchmark, self.protocol, self.split, self.language)
         if benchmark.protocol != "code" and (self.judge or self.dreamsim):
             raise SetupError(f"a judge and DreamSim score drawings, and the {benchmark.protocol} protocol has none")
-        if self.coder and benchmark.protocol in ("code", "table", "simvec", "summaries"):
+        if self.coder and benchmark.protocol in KINDS:
             raise SetupError(f"--coder is for questions, not for the {benchmark.protocol} protocol")
         if benchmark.protocol == "summaries":
             check_summary_scorers()

@@ -6,7 +6,7 @@ change finds its result, and no model that a pointer ever named is overwritten.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -40,7 +40,10 @@ RUNS = "runs"
 
 def retrain_job(config: RetrainConfig) -> Procedure:
     training = train_job(config.training(config.out))
-    checks = {"the inputs": partial(receipt_for, config), "the pointer": Pointer(config.pointer).history}
+    checks: dict[str, Callable[[], object]] = {
+        "the inputs": partial(receipt_for, config),
+        "the pointer": Pointer(config.pointer).history,
+    }
     return Procedure(
         "retrain", config, training.stages, partial(_summary, config), checks, training.models, training.tools
     )

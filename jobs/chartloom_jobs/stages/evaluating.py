@@ -86,7 +86,8 @@ def drawing(with_dreamsim: bool, timeout_seconds: float, memory_gb: float) -> Wo
     from chartloom.evaluation.drawing import Drawer, drawn_in
 
     dreamsim = DreamSim() if with_dreamsim else None
-    drawer = Drawer(partial(Isolated(timeout_seconds, memory_gb).call, drawn_in))
+    child = Isolated(timeout_seconds, memory_gb)
+    drawer = Drawer(lambda pdf: child.call(drawn_in, pdf))
 
     def draw(sheets: Sequence[Sheet]) -> None:
         for sheet in sheets:

@@ -11,7 +11,7 @@ from chartloom.chart2code.scripts import script_prompt
 from chartloom.datasets.pictures import digest_of
 from chartloom.engines import Engine, EngineConfig, Request
 from chartloom.engines.weights import stated
-from chartloom.evaluation.cases import Case, Kind, Protocol, Sheet
+from chartloom.evaluation.cases import KINDS, Case, Protocol, Sheet
 from chartloom.evaluation.cases import Language as CodeLanguage
 from chartloom.evaluation.prompts import prompt
 from chartloom.reasoning.prompts import question_prompt
@@ -52,9 +52,10 @@ class Wording:
 
     def version(self) -> str:
         """For a job's settings, so that results of different prompts never mix."""
-        cases = [Case(kind, ("",), part=part) for kind in get_args(Kind) for part in get_args(CodeLanguage)]
+        kinds = KINDS.get(self.protocol, ("answer",))
+        cases = [Case(kind, ("",), part=part) for kind in kinds for part in get_args(CodeLanguage)]
         texts = [text for case in cases for code in ("", "{}") for text in self.prompts(case, code)]
-        return digest_of("".join([*texts, prompt("judge")]).encode())[:12]
+        return digest_of("".join([*texts, prompt("judge") * ("code" in kinds)]).encode())[:12]
 
 
 def ask(engine: Engine, wording: Wording, sheets: Sequence[Sheet]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, cast, get_args
+from typing import Any, cast
 
 from chartloom.datasets.layouts import has_columns, names_picture, picture_in, split_named
 from chartloom.datasets.loading import ALL_SPLITS, NoQuestionsError, questions_of
@@ -16,7 +16,7 @@ from chartloom.datasets.pictures import PICTURE_NAME
 from chartloom.datasets.question import BadRow, Image, Question
 from chartloom.datasets.rows import Row, read_rows
 from chartloom.errors import InputError, SetupError
-from chartloom.evaluation.cases import Case, Entry, Kind, Language, Protocol, QuestionRule
+from chartloom.evaluation.cases import KINDS, Case, Entry, Language, Protocol
 from chartloom.evaluation.grids import cells_in_csv
 from chartloom.metrics.tables import Cell, cells_of
 from chartloom.sandbox import LANGUAGES
@@ -32,7 +32,6 @@ _PROTOCOL_OF_COLUMN: dict[str, Protocol] = {
     **dict.fromkeys(("table", "points"), "table"),
     "summary": "summaries",
 }
-_KINDS: dict[str, Kind] = {"code": "code", "table": "table", "simvec": "simvec", "summaries": "summary"}
 _PARQUET = re.compile(r"[^./][^/]*\.parquet")
 
 
@@ -61,7 +60,7 @@ class Benchmark:
         asked = split_named(self.split or "")
         choices: list[IsWanted] = [lambda split: split not in ("train", "val", "unknown"), "val".__eq__]
         for is_wanted in [lambda split: asked in (ALL_SPLITS, split)] if asked else choices:
-            entries, flawed = self._entries(is_wanted), []
+            entries, flawed = self._entries(is_wanted), list[Entry]()
             for entry in entries:
                 if not entry.problem:
                     return chain(flawed, [entry], entries)
@@ -74,7 +73,7 @@ class Benchmark:
         )
 
     def _entries(self, is_wanted: IsWanted) -> Iterator[Entry]:
-        if self.protocol in get_args(QuestionRule):
+        if self.protocol not in KINDS:
             return _asked(self.source, is_wanted)
         if self.protocol == "summaries":
             return _summarised(self.source, is_wanted)
@@ -123,7 +122,7 @@ class Benchmark:
         return (Case("table", table=table),)
 
     def _flawed(self, name: str, problem: str) -> Entry:
-        cases = tuple(Case(_KINDS[self.protocol], part=language) for language in self.languages or [""])
+        cases = tuple(Case(KINDS[self.protocol][0], part=language) for language in self.languages or [""])
         return Entry((), name, cases, problem=problem)
 
 

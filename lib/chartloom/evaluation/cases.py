@@ -16,6 +16,13 @@ Kind = Literal["answer", "value", "simvec", "table", "code", "summary"]
 Language = Literal["echarts", "python", "r", "latex"]
 Failure = Literal[ReplyFailure, "load", "picture", "reader", "parse", "run", "judge"]
 
+# Of the protocols that are no QuestionRule, whose cases are all of the kind "answer".
+KINDS: dict[Protocol, tuple[Kind, ...]] = {
+    "code": ("code",),
+    "table": ("table",),
+    "simvec": ("simvec", "value"),
+    "summaries": ("summary",),
+}
 # These say nothing of the model, and another try may end otherwise.
 PASSING_FAILURES: tuple[Failure, ...] = ("error", "judge")
 

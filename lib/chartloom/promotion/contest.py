@@ -54,7 +54,7 @@ class Decision:
         return "\n\n".join(blocks) + "\n"
 
     def save(self, folder: Location) -> None:
-        record = {"format_version": FORMAT, "outcome": self.outcome, "candidate": self.candidate}
+        record: dict[str, object] = {"format_version": FORMAT, "outcome": self.outcome, "candidate": self.candidate}
         record |= {"incumbent": self.incumbent, "checks": [asdict(check) for check in self.checks]}
         if comparison := self.comparison:
             record["evaluations"] = [str(comparison.first.dest), str(comparison.second.dest)]
