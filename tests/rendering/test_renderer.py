@@ -55,6 +55,18 @@ def test_each_form_of_code_draws_the_same_picture(code):
     assert drawn(code).png == drawn(OPTION).png
 
 
+def test_a_heat_map_that_is_slow_to_paint_is_painted_whole():
+    names = list(range(150))
+    option = {
+        "xAxis": {"type": "category", "data": names},
+        "yAxis": {"type": "category", "data": names},
+        "visualMap": {"show": False, "min": 0, "max": 1, "inRange": {"color": ["#f00", "#f00"]}},
+        "grid": dict.fromkeys(("left", "top", "right", "bottom"), 40),
+        "series": [{"type": "heatmap", "data": [[x, y, 1] for x in names for y in names]}],
+    }
+    assert (pixels_of(drawn(option).png)[45:-45, 45:-45, 1] < 128).all()
+
+
 def test_the_scene_measures_as_the_values_and_paints_as_the_picture():
     drawing = drawn(OPTION)
     (reading,) = decode(drawing.scene)

@@ -11,7 +11,8 @@ const plainCanvas = document.createElement("canvas");
 let serial = 0;
 
 for (const shared of [Object, Array, Function]) Object.preventExtensions(shared.prototype);
-echarts.setPlatformAPI({ loadImage: () => new Image() });
+// With a clock that runs, ECharts leaves a heat map's cells for a later frame after 15 ms.
+echarts.setPlatformAPI({ loadImage: () => new Image(), getTime: () => 0 });
 
 function chartsOf(code, run) {
   let option;
