@@ -4,6 +4,7 @@ from io import BytesIO
 
 import numpy as np
 import pytest
+from matplotlib import style
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -102,4 +103,17 @@ def test_touching_square_keys_named_by_years_are_a_legend(read_drawn, expect, fo
         axes.figure.legend(loc="outside right center", frameon=False, **keys)
 
     [found] = read_drawn(draw, form)
+    expect(found, {name: dict(zip(towns, values, strict=True)) for name, values in wanted.items()})
+
+
+def test_a_grey_plot_beside_a_grey_legend_is_no_bar(read_drawn, expect):
+    towns, wanted = ["Alder", "Birch", "Cedar"], {"Sown": [80, 35, 81], "Reaped": [40, 67, 14]}
+
+    def draw(axes):
+        for shift, (name, values) in zip((-0.2, 0.2), wanted.items(), strict=True):
+            axes.bar(np.arange(3) + shift, values, 0.4, label=name)
+        axes.set(xticks=range(3), xticklabels=towns)
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1.08))
+
+    [found] = read_drawn(draw, "png", style=style.library["ggplot"])
     expect(found, {name: dict(zip(towns, values, strict=True)) for name, values in wanted.items()})

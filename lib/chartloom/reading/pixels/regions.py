@@ -56,10 +56,11 @@ def find_regions(pixels: Image, own: Image, color: Color, paper: Color, em: floa
     core = cv2.morphologyEx(own[frame].astype(np.uint8), cv2.MORPH_OPEN, square(3))
     gap = 2 * max(round(0.2 * em), 2) + 1
     if abs(sum(color) - sum(paper)) <= 3 * _BACKDROP_TINT and min(width, height) > 6 * em:
-        for inner, whole in _components(_closed(core, gap + 4), round(36 * em**2)):
-            if _is_backdrop(whole, core[inner], em):
-                yield Region("backdrop", _shifted(inner, frame), whole & (core[inner] > 0))
-                core[inner][whole] = 0
+        for bridged in (gap + 4, 5):  # the wider gap can reach a legend's box of the same colour
+            for inner, whole in _components(_closed(core, bridged), round(36 * em**2)):
+                if _is_backdrop(whole, core[inner], em):
+                    yield Region("backdrop", _shifted(inner, frame), whole & (core[inner] > 0))
+                    core[inner][whole] = 0
     for inner, whole in _components(_closed(core, gap), 12):
         window = _shifted(inner, frame)
         # Lines drawn over a fill are bridged, but paper that shows between two bars is not.
