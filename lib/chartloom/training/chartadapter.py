@@ -45,8 +45,7 @@ class ChartAdapterRecipe(Supervised[ChartAdapterSettings]):
         if type(given) is not transformers.Qwen2VLProcessor:
             raise SetupError(f"{settings.model}: ChartAdapter starts from a stock Qwen2-VL model, and this is none")
         given.tokenizer.add_tokens([QUERY_TOKEN], special_tokens=True)
-        parts: tuple[Any, Any, Any, Any]
-        parts = given.image_processor, given.tokenizer, given.video_processor, given.chat_template
+        parts = given.image_processor, given.tokenizer, given.video_processor, str(given.chat_template)
         self.backbone.processor = ChartAdapterProcessor(*parts, queries=settings.queries)
         with loading(settings.bert):  # it is no part of the model, so it is neither sharded nor saved
             self.bert, self._bert_tokenizer = _bert(settings.bert)
