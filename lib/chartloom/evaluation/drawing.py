@@ -9,13 +9,13 @@ from typing import cast
 
 from PIL import Image
 
-from chartloom.chart import Chart
 from chartloom.chart2code import validate
 from chartloom.chart2code.scripts import script_of
 from chartloom.documents.limits import Limits
 from chartloom.documents.pdf import open_pdf
 from chartloom.errors import InputError
 from chartloom.evaluation.cases import Attempt
+from chartloom.metrics.options import cells_in_option
 from chartloom.metrics.tables import Cell, cells_of, table_score
 from chartloom.reading.figures import read_page
 from chartloom.rendering import Renderer
@@ -28,7 +28,8 @@ _PIXELS = 900  # along the longer side of a script's drawing
 @dataclass(frozen=True)
 class Drawn:
     png: bytes
-    chart: Chart | None
+    cells: list[Cell]
+    are_shares: bool = False  # a drawn pie shows nothing more
 
 
 def drawn_in(pdf: bytes) -> Drawn:
@@ -40,7 +41,7 @@ def drawn_in(pdf: bytes) -> Drawn:
             raise InputError(str(blank[0]))
         charts = [found.chart for found in read_page(page.scene, [], page.render) if found.chart]
     Image.fromarray(pixels).save(file := BytesIO(), "PNG")
-    return Drawn(file.getvalue(), charts[0] if charts else None)
+    return Drawn(file.getvalue(), cells_of(charts[0] if charts else ()), bool(charts) and charts[0].kind == "pie")
 
 
 class Drawer:
@@ -58,10 +59,8 @@ class Drawer:
         except InputError as error:
             return attempt.fail("run", str(error))
         attempt.drawing, attempt.scores = drawn.png, {"execution": 100}
-        if drawn.chart and case.table:
-            cells = cells_of(drawn.chart)
-            if drawn.chart.kind == "pie" and case.part != "echarts":
-                cells = _with_total(cells, sum(cell.y for cell in case.table))
+        if case.table:
+            cells = _with_total(drawn.cells, sum(cell.y for cell in case.table)) if drawn.are_shares else drawn.cells
             attempt.scores["table_f1"] = 100 * table_score(cells, case.table)
 
     def close(self) -> None:
@@ -73,7 +72,7 @@ class Drawer:
         checked = validate(code, (), self._renderer)
         if not checked.passed or not checked.drawing:
             raise InputError(checked.reason)
-        return Drawn(checked.drawing.png, checked.chart)
+        return Drawn(checked.drawing.png, cells_in_option(checked.drawing.options[0]))
 
     def _script(self, attempt: Attempt) -> Drawn:
         if (language := attempt.case.part) not in self._sandboxes:
@@ -85,6 +84,5 @@ class Drawer:
 
 
 def _with_total(cells: list[Cell], total: float) -> list[Cell]:
-    """A drawn pie shows only shares."""
     scale = total / (sum(cell.y for cell in cells) or 1)
     return [cell._replace(y=cell.y * scale) for cell in cells]

@@ -11,6 +11,7 @@ from chartloom.evaluation.cases import Case
 from chartloom.evaluation.grids import as_markdown
 from chartloom.metrics.tables import cells_of
 from chartloom.reading.figures import read_picture
+from chartloom.reading.pixels.scans import prepare
 from chartloom.reasoning.code import code_of
 from chartloom.scene import Box, Scene
 from chartloom.scene.simvec import to_simvec
@@ -30,7 +31,8 @@ def measured_replies(image: bytes, cases: Sequence[Case]) -> list[str]:
     replies = []
     for case in cases:
         if case.kind == "simvec":
-            whole = Box(0, 0, pixels.shape[1], pixels.shape[0])
+            height, width = prepare(pixels).pixels.shape[:2]  # a scene is traced in the picture as it was resized
+            whole = Box(0, 0, width, height)
             replies.append(to_simvec(replace(first.scene, box=whole) if first.scene else Scene(whole, ())))
         elif case.kind == "table":
             replies.append(as_markdown([cell for each in found if each.chart for cell in cells_of(each.chart)]))

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import json
 from contextlib import suppress
 from dataclasses import asdict
 
-from chartloom.chart2code.validation import validate_data
+from chartloom.code.echarts_data import objects
+from chartloom.code.extraction import extract_code
 from chartloom.evaluation.cases import Attempt, Case, Protocol
 from chartloom.evaluation.figures import FIGURES
 from chartloom.evaluation.grids import as_markdown, cells_in_markdown
 from chartloom.metrics import answers
+from chartloom.metrics.options import cells_in_option
 from chartloom.metrics.reconstruction import reconstruction
 from chartloom.metrics.summaries import rouge
-from chartloom.metrics.tables import cells_of, table_score
+from chartloom.metrics.tables import table_score
 from chartloom.reasoning.answers import answers_match
 from chartloom.scene import Element, Scene
 from chartloom.scene.simvec import SimVecError, parse_simvec, to_simvec
@@ -57,8 +60,11 @@ def _answer_score(given: str, true: str, case: Case, protocol: Protocol) -> floa
 
 
 def _mark_table(attempt: Attempt, reply: str) -> None:
-    chart = validate_data(reply, (), None).chart
-    if not (cells := cells_of(chart) if chart else cells_in_markdown(reply)):
+    try:
+        cells = [cell for option in objects(json.loads(extract_code(reply))) for cell in cells_in_option(option)]
+    except (ValueError, RecursionError):
+        cells = cells_in_markdown(reply)
+    if not cells:
         return attempt.fail("parse", "the reply holds neither a table of numbers nor an ECharts option as JSON")
     attempt.prediction, attempt.scores = as_markdown(cells), {"table_f1": 100 * table_score(cells, attempt.case.table)}
 
