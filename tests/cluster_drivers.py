@@ -52,6 +52,27 @@ def rehearse(name, config, folder):
     _run(f"{folder}/out", 1, stages)
 
 
+def seat_grpo(config):
+    """Two of the manifest's workers, which only note their GPU and the one that vLLM would take."""
+    with connect() as cluster:
+        from chartloom_jobs.runner.gang import run_gang
+
+        (stage,) = _job("train", config).stages
+        seats = run_gang(_seats, replace(stage, workers=2), cluster, print, print, lambda: None)
+        print("seats", json.dumps(seats))
+
+
+def _seats(tell):
+    import ray
+
+    from chartloom.training.world import World
+
+    world = World.here()
+    by_local_rank = os.environ["CUDA_VISIBLE_DEVICES"].split(",")  # as vLLM's external launcher picks
+    seat = {"own": str(ray.get_gpu_ids()[0]), "vllm": by_local_rank[world.local_rank]}
+    return world.collect(seat | {"free": ray.available_resources()["GPU"]})
+
+
 def fail_a_check(folder):
     _run(f"{folder}/out", 1, [Stage("draw", lambda: _end, check=_lacks_a_browser)])
 

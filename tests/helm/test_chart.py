@@ -6,6 +6,7 @@ import pytest
 import yaml
 from typer.main import get_command
 
+from chartloom.training.presets import RECIPES
 from chartloom_jobs.catalog import JOBS, builder_of, config_model_of
 from chartloom_jobs.cli import app
 from chartloom_jobs.runner.config import load_config
@@ -21,12 +22,17 @@ def job_commands(group=None, words=()):
             yield [*words, name]
 
 
+def _needs_gpus(file):
+    return yaml.safe_load(file.read_text()).get("workers", {}).get("cpu", {}).get("replicas") == 0
+
+
 @pytest.fixture(scope="module")
 def releases():
     """Every manifest, every job on a cluster of CPUs and on one with GPUs, and the features that change the spec."""
     found = {file.name: Release(file.read_text()) for file in MANIFESTS}
     for file in JOB_FILES:
-        found[f"{file.stem} on CPUs"] = Release.of(job=file.stem, presets=["cpu-only"])
+        if not _needs_gpus(file):
+            found[f"{file.stem} on CPUs"] = Release.of(job=file.stem, presets=["cpu-only"])
     found["digitize with GPUs"] = Release.of(job="digitize", values={"workers": {"gpu": {"replicas": 1}}})
     found["autoscaling"] = Release.of(presets=["a100", "spot"], values={"autoscaling": True})
     found["kueue"] = Release.of(values={"queue": "batch"})
@@ -35,8 +41,13 @@ def releases():
 
 def test_every_job_has_its_values_its_manifest_and_its_place_in_the_catalog():
     commands = {"-".join(words): words for words in job_commands()}
-    assert {file.stem: yaml.safe_load(file.read_text())["command"] for file in JOB_FILES} == commands
-    assert {file.name for file in MANIFESTS} >= {f"rayjob-{name}.yaml" for name in commands}
+    values = {file.stem: yaml.safe_load(file.read_text()) for file in JOB_FILES}
+    expected = {name: words for name, words in commands.items() if name != "train"}
+    assert {name: each["command"] for name, each in values.items()} == expected | {
+        f"train-{recipe}": ["train"] for recipe in RECIPES
+    }
+    assert all(values[f"train-{recipe}"]["config"]["recipe"] == recipe for recipe in RECIPES)
+    assert {file.name for file in MANIFESTS} >= {f"rayjob-{name}.yaml" for name in values}
     assert JOBS.keys() == commands.keys()
 
 
@@ -60,6 +71,14 @@ def test_each_config_makes_its_job_and_keeps_all_state_in_the_bucket(releases, t
         model = config_model_of(release.job_name)
         assert load_config(model, str(file)).out.startswith("s3://ours/charts/")
         assert builder_of(release.job_name)(load_config(model, release.local_config(tmp_path))).stages
+
+
+def test_a_training_job_has_a_worker_for_each_a100(releases):
+    for recipe in RECIPES:
+        release = releases[f"rayjob-train-{recipe}.yaml"]
+        config, (group,) = yaml.safe_load(release.files["config.yaml"]), release.groups
+        assert config["workers"] == group["maxReplicas"] * int(group["rayStartParams"]["num-gpus"])
+        assert "A100" in str(release.pods["gpu"]["spec"]["affinity"])
 
 
 def test_the_operator_would_accept_each_job(releases):

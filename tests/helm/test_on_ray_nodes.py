@@ -60,6 +60,14 @@ def test_coder_and_teacher_each_get_gpus_of_their_own(cluster, tmp_path):
     assert (len(coders), sorted([*coders, *teacher.split(",")])) == (4, list("01234567"))
 
 
+def test_each_grpo_workers_vllm_takes_that_workers_gpu_and_no_other_is_reserved(cluster, tmp_path):
+    grpo = Release((ROOT / "k8s/rayjob-train-reasoner-grpo.yaml").read_text())
+    output = cluster.run(*DRIVER, "seat_grpo", grpo.local_config(tmp_path), **grpo.variables("head", SECRET))
+    (seats,) = (json.loads(line.removeprefix("seats")) for line in output.splitlines() if line.startswith("seats"))
+    assert len({seat["own"] for seat in seats}) == 2
+    assert all((seat["vllm"], seat["free"]) == (seat["own"], 6) for seat in seats)
+
+
 def test_a_stage_is_checked_on_its_own_node(cluster, tmp_path):
     output = cluster.run(*DRIVER, "fail_a_check", tmp_path, status=1, **DISTILL.variables("head", SECRET))
     assert "on a node for `draw`: there is no browser" in output

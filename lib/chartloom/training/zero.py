@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -27,6 +28,8 @@ class ZeroLearner(Learner):
         self.is_sharded = settings.zero == 3
         # On CPUs this would compile an all-reduce that only inference uses.
         deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
+        # Or the log would get a line for each of ZeRO-3's gathers.
+        warnings.filterwarnings("ignore", r"`torch\.distributed\.\w+` is deprecated", FutureWarning)
         deepspeed.init_distributed(torch.distributed.get_backend())
         self._hide_tower(True)
         self._passes, self._zero, _, _ = deepspeed.initialize(
