@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean, pstdev
 
 from chartloom.chart2code.validation import Validation
-from chartloom.metrics.tables import Cell, cells_of, table_score
+from chartloom.metrics.options import cells_in_option
+from chartloom.metrics.tables import Cell, table_score
 from chartloom.reasoning.answers import answers_match
 from chartloom.reasoning.traces import MalformedTraceError, Trace, check_reasoning
 
@@ -44,7 +45,8 @@ def code_terms(validation: Validation, table: Sequence[Cell]) -> Terms:
     if validation.failed not in (None, "verify"):
         return {"execution": 0.0, "agreement": 0.0}
     if table:
-        return {"execution": 1.0, "agreement": table_score(cells_of(validation.chart or ()), table)}
+        options = validation.drawing.options if validation.drawing else ()
+        return {"execution": 1.0, "agreement": table_score(cells_in_option(options[0]) if options else (), table)}
     return {"execution": 1.0, "agreement": {"agrees": 1.0, "disagrees": 0.0}.get(validation.verdict.answer)}
 
 
