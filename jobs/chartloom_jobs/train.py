@@ -97,15 +97,21 @@ def train(config: TrainConfig) -> RunInfo:
             models=settings.models(),
             attempts=attempts,
         )
+
+        def save() -> None:
+            lease.check()
+            info.save(dest)
+
         try:
             if before and is_same and before.state == "finished" and (dest / layout.MODEL / "config.json").entry():
                 info.counts = before.counts
             else:
-                info.save(dest)
+                attempts[-1].workers = 0 if config.ray else 1
+                save()
                 training = Training(config.recipe, settings, config.data, dest, lease.check)
                 pool = _pool(config, training)
                 info.counts = (
-                    train_on_ray(training, pool, config.workers, config.gpus, attempts[-1])
+                    train_on_ray(training, pool, config.workers, config.gpus, attempts[-1], save)
                     if config.ray
                     else train_here(training, pool, attempts[-1])
                 )
@@ -113,8 +119,7 @@ def train(config: TrainConfig) -> RunInfo:
         finally:
             info.state = "finished" if info.state == "finished" else "stopped"
             attempts[-1].seconds = round(time.monotonic() - started, 2)
-            lease.check()
-            info.save(dest)
+            save()
     return info
 
 

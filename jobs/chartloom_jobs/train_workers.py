@@ -25,7 +25,6 @@ from chartloom_jobs.runner.stopping import StoppedError, is_stopping, stop_reque
 
 def train_here(training: Training, pool: Stage, attempt: Attempt) -> Counts:
     pool.check()
-    attempt.workers = 1
     with closing(_Display(sys.stderr, attempt)) as display, stop_requests() as check_stop:
 
         def tell(progress: Progress) -> bool:
@@ -38,7 +37,14 @@ def train_here(training: Training, pool: Stage, attempt: Attempt) -> Counts:
     return result.counts
 
 
-def train_on_ray(training: Training, pool: Stage, workers: int | None, gpus: int | None, attempt: Attempt) -> Counts:
+def train_on_ray(
+    training: Training,
+    pool: Stage,
+    workers: int | None,
+    gpus: int | None,
+    attempt: Attempt,
+    on_start: Callable[[], None],
+) -> Counts:
     """`workers` and `gpus` are None where the cluster decides."""
     with (
         output_to(locate(training.out) / LOG) as terminal,
@@ -64,6 +70,7 @@ def train_on_ray(training: Training, pool: Stage, workers: int | None, gpus: int
             await_nodes([pool], notify, check_stop)
         check_on_nodes([pool], check_stop)
         attempt.workers = workers
+        on_start()
         result = run_gang(partial(_fit, training), pool, cluster, display.show, notify, check_stop)
         if not result.is_finished:
             check_stop()
