@@ -46,25 +46,22 @@ def throw(error):
 
 @dataclass(frozen=True)
 class TrappedFile:
-    """A file whose reading sets off `fault` at one page, or after some members of an archive."""
+    """A file whose reading sets off `fault` at one page, or at one member of an archive."""
 
     data: bytes
     fault: object
     page: int | None = None
-    members: int = 0
+    member: bytes | None = None
 
     def read_bytes(self):
-        from chartloom.digitizing.files import read_file
-        from chartloom_jobs.stages import read_files
+        from chartloom.digitizing import contents, files
 
-        def trapped(data, source, options, pages):
-            is_trapped = data == self.data and (self.page is None or pages is None or self.page - 1 in pages)
-            for number, result in enumerate(read_file(data, source, options, pages)):
-                if is_trapped and number == self.members:
-                    self.fault()
-                yield result
+        def trapped(data, file_type, options, budget, pages=None):
+            if data == (self.member or self.data) and (self.page is None or pages is None or self.page - 1 in pages):
+                self.fault()
+            return contents.read_contents(data, file_type, options, budget, pages)
 
-        read_files.read_file = trapped
+        files.read_contents = trapped
         return self.data
 
 

@@ -127,6 +127,19 @@ def test_a_page_of_ruled_prose_has_an_empty_scene():
     assert page_of("10 280 m 390 280 l S BT /F 9 Tf 9 9 Td (Prose) Tj ET").scene.elements == ()
 
 
+@pytest.mark.parametrize(
+    ("upright", "is_read"),
+    [
+        ("200 100 m 200 150 l S 200 150 m 200 200 l S", False),  # between a table's columns
+        ("200 100 m 200 96 l S", True),  # a tick mark
+        ("200 100 m 200 160 l S 220 100 m 220 160 l S 200 160 m 220 160 l S", True),  # a bar, side by side
+    ],
+)
+def test_a_ruled_table_is_passed_over_and_a_chart_of_rules_is_not(upright, is_read):
+    frame = "10 100 m 390 100 l S 10 200 m 390 200 l S 10 100 m 10 200 l S BT /F 9 Tf 20 120 Td (12) Tj ET"
+    assert bool(page_of(f"{frame} {upright}").scene.elements) == is_read
+
+
 @pytest.mark.parametrize("rotation", [0, 90, 180, 270])
 def test_scene_and_pixels_agree_on_a_turned_and_cropped_page(rotation):
     page = page_of(

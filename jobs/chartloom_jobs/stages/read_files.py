@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from chartloom.digitizing.files import FileResult, ReadOptions, count_pages, merge_ranges, read_file
+from chartloom.digitizing.files import FileResult, ReadOptions, Resumption, count_pages, merge_ranges, read_file
 from chartloom.digitizing.tables import SCHEMAS, to_tables
 from chartloom.errors import InputError
 from chartloom.storage import Location
@@ -49,27 +49,35 @@ class ReadFiles:
     def __call__(self, tasks: Sequence[Task]) -> Iterator[Step]:
         return map(self._read, tasks)
 
-    def _read(self, task: Task, is_first_try: bool = True) -> Step:
+    def _read(self, task: Task) -> Step:
         if task.item.size > self._max_file_bytes:
             return _failure(task, f"the file is larger than the {self._max_file_bytes:,} bytes that `memory_gb` allows")
         opened: _Opened | None = None
         outcomes: list[Outcome | Referred] = []
-        try:
-            for step in self._child.stream(read_steps, task, self._options, self._reader):
-                if isinstance(step, _Opened):
-                    opened = step
+        failure, retried_at = "", -1
+        while True:
+            finished = {result.source: result for result in map(_account_of, outcomes)}
+            try:
+                for step in self._child.stream(
+                    read_steps, task, self._options, self._reader, Resumption(finished, failure)
+                ):
+                    if isinstance(step, _Opened):
+                        opened = step
+                    else:
+                        outcomes.append(step)
+                        failure = ""
+                break
+            except InputError as error:
+                reason = f"the reader {error}" if isinstance(error, ChildLostError) else str(error)
+                if isinstance(error, ChildCrashError) and retried_at < len(outcomes):
+                    retried_at = len(outcomes)  # an earlier file or a kill may be the cause
+                elif opened and len(opened.pages) > 1:  # page by page, only the page at fault is lost
+                    return Split(task, _cut(opened.pages, 1), opened.digest)
+                elif opened and opened.is_archive and not failure:
+                    failure = reason
                 else:
-                    outcomes.append(step)
-        except InputError as error:
-            if is_first_try and isinstance(error, ChildCrashError):  # an earlier file or a kill may be the cause
-                return self._read(task, is_first_try=False)
-            if opened and len(opened.pages) > 1:  # page by page, only the page at fault is lost
-                return Split(task, _cut(opened.pages, 1), opened.digest)
-            reason = f"the reader {error}" if isinstance(error, ChildLostError) else str(error)
-            if outcomes:
-                last = _source_of(outcomes[-1]).removeprefix(f"{task.item.key}!")
-                reason = f"after {last}, {reason}; the later members were not read"
-            outcomes.append(_failure(task, reason, bool(outcomes), opened.page_count if opened else None))
+                    outcomes.append(_failure(task, reason, bool(outcomes), opened.page_count if opened else None))
+                    break
         digest = opened.digest if opened else ""
         if opened and not outcomes:
             return Split(task, _cut(opened.pages, PAGES_PER_PIECE), digest)
@@ -80,11 +88,13 @@ class ReadFiles:
 
 
 def joined_outcome(outcomes: Sequence[Outcome], digest: str) -> Outcome:
-    return replace(outcomes[-1], tables=_joined(outcomes), digest=digest)
+    return replace(outcomes[-1], tables=_joined(outcomes) if len(outcomes) > 1 else outcomes[0].tables, digest=digest)
 
 
-def _source_of(step: Outcome | Referred) -> str:
-    return step.result.source if isinstance(step, Referred) else str(step.tables["files"]["source"][0].as_py())
+def _account_of(step: Outcome | Referred) -> FileResult:
+    if isinstance(step, Referred):
+        return FileResult(step.result.source, step.result.status, step.result.reason)
+    return FileResult(step.tables["files"]["source"][0].as_py(), step.status, step.reason)
 
 
 @dataclass(frozen=True)
@@ -92,10 +102,11 @@ class _Opened:
     digest: str
     page_count: int | None
     pages: range  # those of this task; empty for a file that cannot be read by page
+    is_archive: bool
 
 
 def read_steps(
-    task: Task, options: ReadOptions, reader: Reader | None = None
+    task: Task, options: ReadOptions, reader: Reader | None, resumption: Resumption
 ) -> Iterator[_Opened | Outcome | Referred]:
     """Runs in the child. An archive gives one outcome for each member and then its own; a long document gives none."""
     try:
@@ -104,10 +115,11 @@ def read_steps(
         yield replace(_failure(task, f"could not be opened: {error.strerror}"), unreachable=True)
         return
     pages = task.piece or range(page_count or 0)
-    yield _Opened(digest, page_count, pages)
+    yield _Opened(digest, page_count, pages, data.startswith(b"PK"))  # or an Office file: it then fails whole
     if len(pages) <= PAGES_PER_PIECE:
-        for result in read_file(data, task.item.key, options, task.piece):
-            yield (reader and _referred(result, options, reader)) or outcome_of(task, result)
+        for result in read_file(data, task.item.key, options, task.piece, resumption):
+            if result.source not in resumption.finished:
+                yield (reader and _referred(result, options, reader)) or outcome_of(task, result)
 
 
 def _referred(result: FileResult, options: ReadOptions, reader: Reader) -> Referred | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Literal
@@ -15,7 +15,7 @@ from chartloom.documents.file_types import FileType, identify
 from chartloom.errors import InputError, SetupError, UnsupportedInputError
 from chartloom.found import FoundChart
 
-__all__ = ["FileResult", "FileStatus", "ReadOptions", "count_pages", "merge_ranges", "read_file"]
+__all__ = ["FileResult", "FileStatus", "ReadOptions", "Resumption", "count_pages", "merge_ranges", "read_file"]
 
 FileStatus = Literal["done", "partial", "skipped", "failed"]
 _MAX_NAMED_PROBLEMS = 5
@@ -38,6 +38,14 @@ class FileResult:
         return self.archive or self.source
 
 
+@dataclass
+class Resumption:
+    """Where the reading of an archive broke off. What it names is not read again, and is given as it stands here."""
+
+    finished: dict[str, FileResult] = field(default_factory=dict)  # by source
+    failure: str = ""  # of the first member that is not among them
+
+
 def count_pages(data: bytes, options: ReadOptions) -> int | None:
     """The length of a file that can be read by page range. None for any other, and for one that `read_file` refuses."""
     try:
@@ -51,12 +59,14 @@ def count_pages(data: bytes, options: ReadOptions) -> int | None:
     return None
 
 
-def read_file(data: bytes, source: str, options: ReadOptions, pages: range | None = None) -> Iterator[FileResult]:
+def read_file(
+    data: bytes, source: str, options: ReadOptions, pages: range | None = None, resumption: Resumption | None = None
+) -> Iterator[FileResult]:
     """One result for the file, which for an archive comes after one for each member. Bad input never raises.
 
     `pages` holds indices from 0, and applies to the files that `count_pages` gives a length for.
     """
-    for result in _read(data, source, options, Budget(options.limits), 0, pages):
+    for result in _read(data, source, options, Budget(options.limits), resumption or Resumption(), 0, pages):
         yield result if result.source == source else replace(result, archive=source)
 
 
@@ -76,7 +86,13 @@ def merge_ranges(results: Sequence[FileResult]) -> FileResult:
 
 
 def _read(
-    data: bytes, source: str, options: ReadOptions, budget: Budget, depth: int, pages: range | None = None
+    data: bytes,
+    source: str,
+    options: ReadOptions,
+    budget: Budget,
+    resumption: Resumption,
+    depth: int,
+    pages: range | None = None,
 ) -> Iterator[FileResult]:
     notes: list[str] = []
     try:
@@ -85,7 +101,10 @@ def _read(
         file_type = identify(data)
         notes = _check_name(file_type, source)
         if file_type.reader == "zip":
-            yield from _read_archive(data, source, options, budget, depth + 1, notes)
+            yield from _read_archive(data, source, options, budget, resumption, depth + 1, notes)
+        elif resumption.failure:
+            failure, resumption.failure = resumption.failure, ""
+            raise InputError(failure)
         else:
             result = _result(source, read_contents(data, file_type, options, budget, pages), notes)
             yield replace(result, data=data) if options.keeps_data else result
@@ -121,7 +140,7 @@ def _result(source: str, contents: Contents, notes: list[str]) -> FileResult:
 
 
 def _read_archive(
-    data: bytes, source: str, options: ReadOptions, budget: Budget, depth: int, notes: list[str]
+    data: bytes, source: str, options: ReadOptions, budget: Budget, resumption: Resumption, depth: int, notes: list[str]
 ) -> Iterator[FileResult]:
     if depth > options.limits.archive_depth:
         raise InputError(f"archives are nested deeper than the limit of {options.limits.archive_depth}")
@@ -129,13 +148,16 @@ def _read_archive(
     contents = Contents()
     for name, member in archive.members():
         inner = f"{source}!{name}"
+        results: Iterable[FileResult]
         try:
-            head = archive.head(member, file_types.HEAD_BYTES)
-            results = _read(
-                archive.read(member) if file_types.may_be_readable(head) else head, inner, options, budget, depth
-            )
+            if inner in resumption.finished:
+                results = [resumption.finished[inner]]
+            else:
+                head = archive.head(member, file_types.HEAD_BYTES)
+                whole = archive.read(member) if file_types.may_be_readable(head) else head
+                results = _read(whole, inner, options, budget, resumption, depth)
         except InputError as error:
-            results = iter([FileResult(inner, "failed", str(error))])
+            results = [FileResult(inner, "failed", str(error))]
         for result in results:
             yield result
         contents.pieces_read += result.status != "failed"

@@ -83,7 +83,13 @@ def encloses(polygon: Coordinates, x: float, y: float) -> bool:
 
 
 def fit_circle(points: Coordinates) -> tuple[Floats, float]:
-    mean = points.mean(axis=0)
+    """By least squares. Points on a line give a circle around their middle."""
+    mean = points.sum(axis=0) / len(points)
     shifted = points - mean
-    solution = np.linalg.lstsq(np.column_stack([2 * shifted, np.ones(len(points))]), (shifted**2).sum(axis=1))[0]
-    return mean + solution[:2], float(np.sqrt(max(solution[2] + (solution[:2] ** 2).sum(), 0)))
+    squares = (shifted * shifted).sum(axis=1)
+    (xx, xy), (_, yy) = (shifted.T @ shifted).tolist()
+    across, down = (squares @ shifted / 2).tolist()
+    spread = xx * yy - xy * xy
+    is_bent = spread > 1e-14 * (xx + yy) ** 2
+    x, y = ((across * yy - down * xy) / spread, (down * xx - across * xy) / spread) if is_bent else (0.0, 0.0)
+    return mean + np.array((x, y)), ((xx + yy) / len(points) + x * x + y * y) ** 0.5

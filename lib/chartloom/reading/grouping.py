@@ -78,5 +78,5 @@ class BoxIndex:
     def meeting(self, box: Box) -> list[int]:
         left, top, right, bottom = self._edges
         hits = (left <= box.right) & (right >= box.left) & (top <= box.bottom) & (bottom >= box.top)
-        indexes: list[int] = np.flatnonzero(hits).tolist()
+        indexes: list[int] = hits.nonzero()[0].tolist()
         return indexes

@@ -21,12 +21,15 @@ from chartloom.errors import SetupError
 from chartloom.storage.location import Entry, Location
 
 _client_lock = threading.Lock()
+_has_answered = threading.Event()
+_PATIENT_ATTEMPTS = 8  # with botocore's waits, about half a minute
 
 
 @cache
-def _shared_client() -> Any:
-    config = Config(retries={"mode": "standard"}, connect_timeout=10, max_pool_connections=32)
-    return boto3.Session().client("s3", config=config)
+def _shared_client(is_patient: bool) -> Any:
+    """A wrong endpoint is told at once, but a store that has answered gets time to restart or to shed load."""
+    retries = {"mode": "standard"} | ({"total_max_attempts": _PATIENT_ATTEMPTS} if is_patient else {})
+    return boto3.Session().client("s3", config=Config(retries=retries, connect_timeout=10, max_pool_connections=32))
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +48,9 @@ class S3Path(Location):
         """Tells a fault of this one object (`OSError`) from a fault of the store or the credentials."""
         try:
             with _client_lock:
-                client = _shared_client()
+                client = _shared_client(_has_answered.is_set())
             yield client
+            _has_answered.set()
         except NoCredentialsError:
             raise SetupError(
                 f"{self}: no S3 credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"

@@ -49,12 +49,21 @@ def test_a_page_that_crashes_the_reader_costs_that_page(stage):
     assert row["reason"].startswith("page 2: the reader crashed")
 
 
-def test_a_crash_inside_an_archive_keeps_the_members_before_it(stage):
-    data = archive({"a.xlsx": workbook(1, 2), "b.xlsx": workbook(3, 4)})
-    (outcome,) = outcomes_of(stage, "z.zip", faults.TrappedFile(data, faults.crash, members=1))
+def test_a_member_that_crashes_the_reader_costs_that_member(stage):
+    bad = workbook(3, 4)
+    data = archive({"a.xlsx": workbook(1, 2), "in.zip": archive({"b.xlsx": bad, "c.xlsx": workbook(5)}), "d.xlsx": bad})
+    (outcome,) = outcomes_of(stage, "z", faults.TrappedFile(data, faults.crash, member=bad))
     rows = outcome.tables["files"].to_pylist()
-    assert [(row["source"], row["status"]) for row in rows] == [("z.zip!a.xlsx", "done"), ("z.zip", "partial")]
-    assert "after a.xlsx, the reader crashed" in rows[1]["reason"]
+    assert [(row["source"], row["status"]) for row in rows] == [
+        ("z!a.xlsx", "done"),
+        ("z!in.zip!b.xlsx", "failed"),
+        ("z!in.zip!c.xlsx", "done"),
+        ("z!in.zip", "partial"),
+        ("z!d.xlsx", "failed"),
+        ("z", "partial"),
+    ]
+    assert "d.xlsx: the reader crashed" in rows[-1]["reason"]
+    assert outcome.tables["points"]["y"].to_pylist() == [1, 2, 5]
 
 
 def test_a_file_that_vanished_or_is_too_large_gets_a_row(stage, tmp_path):

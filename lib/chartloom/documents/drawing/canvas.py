@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from chartloom.documents.drawing.clipping import clip_shape
+from chartloom.documents.drawing.ruling import is_only_ruling
 from chartloom.documents.drawing.subpaths import SAME_PLACE, Subpath, encloses, is_rectangle, signed_area
 from chartloom.scene import Box, Element, Line, Paint, Polygon, Rect, Scene, Shape
 
-THICKEST_RULE = 2.5  # scene units
 HOLE_REACH = 6  # a hole is looked for in the largest subpath and this many neighbours, which keeps the cost linear
 
 
@@ -25,10 +25,7 @@ class Canvas:
         return len(self._painted)
 
     def is_only_ruled(self) -> bool:
-        """Whether all that is painted is thin level rules, as under a heading or across a table."""
-        return all(
-            shape.box.height + shape.paint.width < min(THICKEST_RULE, shape.box.width / 4) for shape, _ in self._painted
-        )
+        return is_only_ruling(shape for shape, _ in self._painted)
 
     def add_path(self, subpaths: Sequence[Subpath], paint: Paint, clip: Box, even_odd: bool = False) -> None:
         if paint.fill is not None and len(subpaths) > 1:

@@ -43,7 +43,7 @@ class Placed(NamedTuple):
 
 
 def read_objects(sheet: Sheet, limits: Limits) -> tuple[Scene, list[Bitmap]]:
-    """Text is most of the cost, so a page of prose, with at most level rules, gives an empty scene."""
+    """Text is most of the cost, so a page of prose and ruled tables gives an empty scene."""
     return _PageReader(sheet, limits).read()
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.layout.rules import straight_dim
@@ -31,11 +32,11 @@ class LegendEntry:
     def name(self) -> str:
         return " ".join(text.content for text in self.texts)
 
-    @property
+    @cached_property
     def key(self) -> Box:
         return Box.around(shape.box for shape in self.shapes)
 
-    @property
+    @cached_property
     def box(self) -> Box:
         return Box.around([self.key, *(text.box for text in self.texts)])
 

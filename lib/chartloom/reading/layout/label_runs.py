@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from math import log2
 
@@ -122,6 +123,8 @@ def _runs(ticks: list[Tick], kind: ScaleKind, dim: int) -> Iterator[tuple[list[T
             a, b = ticks[first], ticks[first + reach]
             if explained.get(a, -1) == explained.get(b, -2) or b.position - a.position < 0.6 * a.text.size:
                 continue
+            if kind == "log" and not (_is_round(a.value, 2) and _is_round(b.value, 2)):
+                continue
             if not 0.6 < a.text.size / b.text.size < 1.6 or not fit_scale(
                 kind, [a.value, b.value], [a.position, b.position]
             ):
@@ -147,9 +150,11 @@ def _runs(ticks: list[Tick], kind: ScaleKind, dim: int) -> Iterator[tuple[list[T
 
 def _extend(run: list[Tick], rest: list[Tick], kind: ScaleKind, dim: int) -> None:
     skipped = 0
+    scale = None
     for tick in rest:
         first, last = run[0], run[-1]
-        scale = fit_scale(kind, [first.value, last.value], [first.position, last.position])
+        if not skipped:
+            scale = fit_scale(kind, [first.value, last.value], [first.position, last.position])
         spacing = abs(last.position - first.position) / (len(run) - 1)
         gap = abs(tick.position - last.position)
         if scale is None or skipped > _MOST_SKIPPED or gap > _WIDEST_GAP * spacing:
@@ -166,15 +171,21 @@ def _extend(run: list[Tick], rest: list[Tick], kind: ScaleKind, dim: int) -> Non
             skipped += 1
 
 
+@lru_cache(1024)
 def _digits(value: float) -> int:
     return len(f"{abs(value):.6e}".partition("e")[0].replace(".", "").rstrip("0"))
+
+
+def _is_round(value: float, digits: int) -> bool:
+    """As the ticks of a logarithmic axis are."""
+    return value > 0 and (_digits(value) <= digits or log2(value) % 1 == 0)
 
 
 def _plausible(run: list[Tick], kind: ScaleKind) -> bool:
     values = sorted(tick.value for tick in run)
     if kind == "log":
-        rounded = all(_digits(value) <= 1 + (len(run) > 4) or log2(value) % 1 == 0 for value in values if value > 0)
-        return rounded and values[0] > 0 and values[-1] / values[0] >= (10 if len(run) == 2 else 2.5)
+        rounded = all(_is_round(value, 1 + (len(run) > 4)) for value in values)
+        return rounded and values[-1] / values[0] >= (10 if len(run) == 2 else 2.5)
     steps = [b - a for a, b in pairwise(values)]
     if min(steps) <= 0 or (
         len(run) < 4

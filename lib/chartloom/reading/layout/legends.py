@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
+from math import inf
 
 import numpy as np
 
@@ -20,6 +22,7 @@ _KEY_HEIGHT = 2.7
 _ROW_PITCH = 3.6
 _COLUMN_GAP = 9.0
 _MOST_ENTRIES = 300
+_LEAST_SIZE = 0.62  # of one name in a legend to another
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class Legend:
     entries: tuple[LegendEntry, ...]
     frame: tuple[Shape, ...] = ()
 
-    @property
+    @cached_property
     def box(self) -> Box:
         return Box.around([entry.box for entry in self.entries] + [shape.box for shape in self.frame])
 
@@ -51,13 +54,16 @@ def legend_candidates(scene: Scene) -> list[Legend]:
     groups = []
     for after in (False, True):
         entries = [entry for text in texts if (entry := entry_of(text, after, small, shapes, others, scene.pixel))]
+        near = BoxIndex([entry.key for entry in entries[:_MOST_ENTRIES]])
         pairs = [
             (i, j)
-            for i, j in combinations(range(min(len(entries), _MOST_ENTRIES)), 2)
-            if _neighbours(entries[i], entries[j])
+            for i, entry in enumerate(entries[:_MOST_ENTRIES])
+            for j in near.meeting(entry.key.grown(inf, _ROW_PITCH * entry.texts[0].size / _LEAST_SIZE))
+            if j > i and _neighbours(entry, entries[j])
         ]
         groups += linked(entries, pairs)
-    return [Legend(tuple(_continued(group, texts))) for group in sorted(groups, key=_merit, reverse=True)]
+    lines = BoxIndex([text.box for text in texts])
+    return [Legend(tuple(_continued(group, texts, lines))) for group in sorted(groups, key=_merit, reverse=True)]
 
 
 def is_unmistakable(legend: Legend) -> bool:
@@ -115,7 +121,7 @@ def _merit(group: list[LegendEntry]) -> tuple[int, float]:
 def _neighbours(first: LegendEntry, second: LegendEntry) -> bool:
     a, b = first.texts[0], second.texts[0]
     em = max(a.size, b.size)
-    if min(a.size, b.size) < 0.62 * em or set(first.shapes) & set(second.shapes):
+    if min(a.size, b.size) < _LEAST_SIZE * em or set(first.shapes) & set(second.shapes):
         return False
     down = abs(first.key.mid(1) - second.key.mid(1))
     if down < 0.3 * em:
@@ -137,7 +143,7 @@ def _neighbours(first: LegendEntry, second: LegendEntry) -> bool:
     )
 
 
-def _continued(entries: list[LegendEntry], texts: Sequence[Text]) -> list[LegendEntry]:
+def _continued(entries: list[LegendEntry], texts: Sequence[Text], index: BoxIndex) -> list[LegendEntry]:
     """Add the further lines of wrapped names, and keep one entry for each key."""
     by_key: dict[Shape, LegendEntry] = {}
     for entry in sorted(entries, key=lambda entry: entry.texts[0].box.top):
@@ -146,7 +152,11 @@ def _continued(entries: list[LegendEntry], texts: Sequence[Text]) -> list[Legend
     whole: list[LegendEntry] = []
     for entry in by_key.values():
         lines = list(entry.texts)
-        for text in sorted(texts, key=lambda text: text.box.left):  # the rest of a name that a wide space has parted
+        head = lines[0]
+        row = [texts[i] for i in index.meeting(head.box.grown(inf, head.size))]
+        margin = Box.at(head.box.left, 0).grown(2 * head.size, inf)
+        column = [texts[i] for i in index.meeting(margin) if texts[i].box.left > margin.left]
+        for text in sorted(row, key=lambda text: text.box.left):  # the rest of a name that a wide space has parted
             last = lines[-1]
             if (
                 text not in heads
@@ -156,7 +166,7 @@ def _continued(entries: list[LegendEntry], texts: Sequence[Text]) -> list[Legend
             ):
                 lines.append(text)
         last = lines[0]
-        for text in sorted(texts, key=lambda text: text.box.top):
+        for text in sorted(column, key=lambda text: text.box.top):
             pitch = (text.box.mid(1) - last.box.mid(1)) / last.size
             if (
                 abs(text.box.left - last.box.left) < 0.35 * last.size
@@ -167,10 +177,10 @@ def _continued(entries: list[LegendEntry], texts: Sequence[Text]) -> list[Legend
                     break
                 lines.append(last := text)
         below = len([line for line in lines if line.box.top > entry.key.mid(1)])
-        for text in sorted(texts, key=lambda text: -text.box.top):  # the key may be level with the middle of its name
+        for text in sorted(column, key=lambda text: -text.box.top):  # the key may be level with the middle of its name
             pitch = (lines[0].box.mid(1) - text.box.mid(1)) / text.size
-            taken = text in heads or any(text in other.texts for other in whole)
-            if below and not taken and abs(text.box.left - lines[0].box.left) < 0.35 * text.size and 0.6 < pitch < 1.4:
+            is_above = below and 0.6 < pitch < 1.4 and abs(text.box.left - lines[0].box.left) < 0.35 * text.size
+            if is_above and text not in heads and not any(text in other.texts for other in whole):
                 lines.insert(0, text)
                 below -= 1
         whole.append(replace(entry, texts=tuple(lines)))

@@ -35,6 +35,10 @@ def fit_scale(kind: ScaleKind, values: Sequence[float], positions: Sequence[floa
     if kind == "log" and min(values) <= 0:
         return None
     warped = [log10(value) for value in values] if kind == "log" else values
+    if len(warped) == 2:  # the search for axes tries thousands of pairs
+        rise = warped[1] - warped[0]
+        slope = (positions[1] - positions[0]) / rise if 0 < rise * rise < float("inf") else 0
+        return Scale(kind, positions[0] - slope * warped[0], slope) if slope else None
     mean, middle = sum(warped) / len(warped), sum(positions) / len(positions)
     spread = sum((value - mean) * (value - mean) for value in warped)
     if not 0 < spread < float("inf") or max(warped) == min(warped):

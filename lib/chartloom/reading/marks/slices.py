@@ -11,6 +11,7 @@ import numpy as np
 from chartloom.reading.geometry import Floats, area_and_centroid, fit_circle
 from chartloom.reading.grouping import touching
 from chartloom.reading.looks import WHITE, Look
+from chartloom.reading.quantiles import quantile_of
 from chartloom.scene import Box, Paint, Polygon, Shape
 
 _SMALLEST = 1.8  # text heights of radius
@@ -90,21 +91,25 @@ def _outer_arc(points: np.ndarray, pixel: float) -> tuple[Floats, float] | None:
     steps = np.hypot(*(points - np.roll(points, 1, axis=0)).T)
     size = float(np.ptp(points, axis=0).max())
     best, best_length = None, 0.0
+    tried: set[bytes] = set()
     for stride in {max(count // 5, 1), max(count // 10, 1), max(count // 24, 1)}:
         for first in range(0, count, max(count // 16, 1)):
             centre, radius = fit_circle(points[(first + stride * np.arange(3)) % count])
             slack = max(1.5 * pixel, (0.015 if pixel else 0.004) * min(radius, size))
+            on = np.abs(np.hypot(*(points - centre).T) - radius) <= slack
+            if on.sum() < 4 or on.tobytes() in tried:
+                continue
+            tried.add(on.tobytes())
             for _ in range(2):
-                on = np.abs(np.hypot(*(points - centre).T) - radius) <= slack
                 if on.sum() >= 4:
                     centre, radius = fit_circle(points[on])
-            away = np.hypot(*(points - centre).T) - radius
-            on = np.abs(away) <= slack
+                away = np.hypot(*(points - centre).T) - radius
+                on = np.abs(away) <= slack
             followed = float(steps[on & np.roll(on, 1) & (steps < 0.6 * radius)].sum())
             if (
-                on.sum() >= 4
-                and np.quantile(away, 0.96 if pixel else 1) <= 2 * slack
-                and followed > max(best_length, 0.4 * radius)
+                followed > max(best_length, 0.4 * radius)
+                and on.sum() >= 4
+                and quantile_of(away, 0.96 if pixel else 1) <= 2 * slack
                 and radius < 3 * size
             ):
                 best, best_length = (centre, radius), followed

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from chartloom.reading.grouping import chains
+from chartloom.reading.looks import is_grey
 from chartloom.reading.ocr import recognizer
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.ocr.parting import glyph_columns
@@ -29,6 +30,8 @@ def best_turns(pixels: Image, read: list[tuple[Strip, Recognition]]) -> list[tup
         aspect = float(strip.box.width / strip.box.height)
         upright = bool(abs(strip.angle) > 70)
         if result.confidence >= (0.985 if upright or len(result.text) < 3 else _SURE) and not _lies_down(strip, result):
+            continue
+        if len(strip.glyphs) == 1 and not is_grey(strip.color):  # a marker
             continue
         turns = (
             [180.0] * upright

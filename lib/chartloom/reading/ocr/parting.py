@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 from bisect import bisect
+from dataclasses import replace
 from itertools import pairwise
+from math import inf
 from statistics import median
 
 from chartloom.chart.numbers import parse_number
 from chartloom.reading.ocr.recognizer import Recognition
 from chartloom.reading.ocr.strips import Strip
+from chartloom.scene import Box
 
 _PLAIN = str.maketrans("★☆⋆∗＊✱■□●○▪◆，：（）", "******••••••,:()")
 _SIGNS = str.maketrans("−–—", "---")
@@ -19,13 +22,14 @@ _FIGURE = re.compile(r"[-−$€£]?\d[\d.,]*(?:%|[kKM]\b)?")
 
 
 def glyph_columns(strip: Strip, slack: float) -> list[Strip]:
-    edges: list[list[float]] = []
+    columns: list[list[Box]] = []
+    reach = -inf
     for glyph in strip.glyphs:
-        if edges and glyph.left <= edges[-1][1] + slack:
-            edges[-1][1] = max(edges[-1][1], glyph.right)
-        else:
-            edges.append([glyph.left, glyph.right])
-    return [strip.part(left, right) for left, right in edges]
+        if glyph.left > reach + slack:
+            columns.append([])
+        columns[-1].append(glyph)
+        reach = max(reach, glyph.right)
+    return [replace(strip, glyphs=tuple(glyphs), box=Box.around(glyphs)) for glyphs in columns]
 
 
 def _places(strip: Strip, result: Recognition) -> list[float]:

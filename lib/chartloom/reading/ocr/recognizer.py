@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from chartloom.reading.ocr.networks import RECOGNIZER, run, session
+from chartloom.reading.ocr.networks import FULL_HEIGHT, QUICK_HEIGHT, recognizer, run
 
-_HEIGHT = 48  # pixels, fixed by the network
-_WIDTH_STEP = 16  # crops are stretched to a multiple of this, so that they batch without padding
-_WIDEST = 2400
+# For each height: how much a crop is stretched, and the multiple of pixels to which, so that crops batch unpadded.
+# The network takes a step for each 8 pixels, and needs one between two like letters.
+_WIDTHS = {FULL_HEIGHT: (1.0, 16), QUICK_HEIGHT: (1.2, 8)}
+_NARROWEST, _WIDEST = 32, 2400
+_SHORT = 1.3  # heights: a crop this short may be a marker, and costs little
+_HOPELESS, _SURE = 0.45, 0.985
 _BATCH_WIDTH = 2400  # bounds the memory of one call
 
 
@@ -25,49 +27,49 @@ class Recognition(NamedTuple):
     places: tuple[float, ...] = ()  # of each character, as a share of the crop's width
 
 
-@cache
-def _alphabet() -> list[str]:
-    return [
-        "",
-        *session(RECOGNIZER).get_modelmeta().custom_metadata_map["character"].removesuffix("\n").split("\n"),
-        " ",
-    ]
-
-
 def recognise(crops: Sequence[NDArray[np.uint8]]) -> list[Recognition]:
     """Each crop is one line of text, in RGB, with a small margin."""
-    by_width = defaultdict(list)
-    for index, crop in enumerate(crops):
-        steps = round(_HEIGHT * crop.shape[1] / crop.shape[0] / _WIDTH_STEP + 0.25)
-        by_width[min(max(steps, 2) * _WIDTH_STEP, _WIDEST)].append(index)
-    results: dict[int, Recognition] = {}
-    for width, indexes in by_width.items():
-        size = _BATCH_WIDTH // width
-        for batch in (indexes[start : start + size] for start in range(0, len(indexes), size)):
-            lines = np.stack([_resized(crops[index], width) for index in batch])
-            results.update(zip(batch, map(_decode, run(RECOGNIZER, lines)), strict=True))
+    long = {index: crop for index, crop in enumerate(crops) if crop.shape[1] > _SHORT * crop.shape[0]}
+    # Clear print reads as well at half the cost, and all other print shows by its confidence.
+    results = {i: read for i, read in _read(long, QUICK_HEIGHT) if not _HOPELESS < read.confidence < _SURE}
+    results |= dict(_read({index: crop for index, crop in enumerate(crops) if index not in results}, FULL_HEIGHT))
     return [results[index] for index in range(len(crops))]
 
 
-def _resized(crop: NDArray[np.uint8], width: int) -> NDArray[np.uint8]:
-    method = cv2.INTER_AREA if crop.shape[0] > _HEIGHT else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(crop, (width, _HEIGHT), interpolation=method), np.uint8)
+def _read(crops: Mapping[int, NDArray[np.uint8]], height: int) -> Iterator[tuple[int, Recognition]]:
+    stretch, step = _WIDTHS[height]
+    by_width = defaultdict(list)
+    for index, crop in crops.items():
+        steps = round(stretch * height * crop.shape[1] / crop.shape[0] / step + 0.25)
+        by_width[min(max(steps * step, _NARROWEST), _WIDEST)].append(index)
+    for width, indexes in by_width.items():
+        size = _BATCH_WIDTH // width
+        for batch in (indexes[start : start + size] for start in range(0, len(indexes), size)):
+            lines = np.stack([_resized(crops[index], width, height) for index in batch])
+            yield from zip(batch, _decode(run(recognizer().sessions[height], lines)), strict=True)
 
 
-def _decode(probabilities: NDArray[np.float32]) -> Recognition:
-    """Greedy CTC: drop blanks and repeats."""
-    best = probabilities.argmax(axis=1)
-    kept = np.flatnonzero((best != 0) & (np.diff(best, prepend=-1) != 0))
-    characters = [(_alphabet()[best[step]], step) for step in kept]
-    while characters and characters[0][0].isspace():
-        characters.pop(0)
-    while characters and characters[-1][0].isspace():
-        characters.pop()
-    if not characters:
-        return Recognition("", 0.0)
-    sureness = [probabilities[step, best[step]] for character, step in characters if not character.isspace()]
-    return Recognition(
-        "".join(character for character, _ in characters),
-        float((np.mean(sureness) + min(sureness)) / 2),
-        tuple((float(step) + 0.5) / len(best) for character, step in characters for _ in character),
-    )
+def _resized(crop: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]:
+    method = cv2.INTER_AREA if crop.shape[0] > height else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(crop, (width, height), interpolation=method), np.uint8)
+
+
+def _decode(features: NDArray[np.float32]) -> Iterator[Recognition]:
+    """Greedy CTC: drop blanks and repeats. `features` is (lines, steps, features)."""
+    _, weights, alphabet = recognizer()
+    lines, steps, _ = features.shape
+    flat = np.column_stack([features.reshape(lines * steps, -1), np.ones(lines * steps, np.float32)])
+    for logits in (flat @ weights).reshape(lines, steps, -1):
+        best = logits.argmax(axis=1)
+        kept = np.flatnonzero((best != 0) & (np.diff(best, prepend=-1) != 0)).tolist()
+        inked = [step for step in kept if not alphabet[best[step]].isspace()]
+        if not inked:
+            yield Recognition("", 0.0)
+            continue
+        characters = [(alphabet[best[step]], step) for step in kept if inked[0] <= step <= inked[-1]]
+        sureness = 1 / np.exp(logits[inked] - logits[inked, best[inked], None]).sum(axis=1)
+        yield Recognition(
+            "".join(character for character, _ in characters),
+            float((sureness.mean() + sureness.min()) / 2),
+            tuple((step + 0.5) / steps for character, step in characters for _ in character),
+        )

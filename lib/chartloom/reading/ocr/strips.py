@@ -8,7 +8,9 @@ from math import cos, radians, sin
 import cv2
 import numpy as np
 
+from chartloom.reading.channels import levels_from
 from chartloom.reading.ocr.detector import Image, Region
+from chartloom.reading.quantiles import median_of, quantile_of
 from chartloom.scene import Box, Color
 
 _WIDE_GAP = 1.5  # line heights: wider than any space between words
@@ -64,17 +66,17 @@ def cut(pixels: Image, region: Region, whole: bool = False) -> list[Strip]:
     to_source = np.column_stack([[c, -s], [s, c], origin.round() if region.angle % 90 == 0 else origin])
     sampling = to_source.copy()
     sampling[:, 2] += to_source[:, :2] @ (0.5, 0.5) - 0.5  # OpenCV counts from pixel centres
-    paper = np.median(pixels[:: 1 + len(pixels) // 12, :: 1 + pixels.shape[1] // 12].reshape(-1, 3), axis=0).tolist()
+    paper = median_of(pixels[:: 1 + len(pixels) // 12, :: 1 + pixels.shape[1] // 12].reshape(-1, 3)).tolist()
     upright = cv2.warpAffine(
         pixels, sampling, (width, height), flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, borderValue=paper
     )
     core = Box(spare * zoom, spare * zoom / 2, width - spare * zoom, height - spare * zoom / 2)
     inner = upright[round(core.top) : round(core.bottom), round(core.left) : round(core.right)]
     rim = np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]])
-    ground = np.median(rim, axis=0)
-    contrast = np.abs(upright - ground.astype(np.int16)).max(axis=2).astype(np.uint8)
+    ground = median_of(rim)
+    contrast = levels_from(upright, ground)
     middle = contrast[round(0.3 * height) : round(0.7 * height) + 1, round(core.left) : round(core.right)]
-    strong = max(float(np.quantile(middle, 0.93)), 30.0)
+    strong = max(float(quantile_of(middle.ravel(), 0.93)), 30.0)
     strip = Strip(
         upright,
         to_source,
@@ -114,7 +116,7 @@ def cut(pixels: Image, region: Region, whole: bool = False) -> list[Strip]:
     strips = []
     for run in runs:
         glyphs = tuple(own[i] for i in run)
-        ink = np.isin(labels, run)
+        ink = np.bincount(run, minlength=count).astype(bool)[labels]
         if Box.around(glyphs).height > 0.4 * line_height:
             strips.append(
                 replace(
@@ -128,7 +130,7 @@ def cut(pixels: Image, region: Region, whole: bool = False) -> list[Strip]:
 
 
 def _color(samples: Image) -> Color:
-    red, green, blue = (int(channel) for channel in samples.mean(axis=0).round())
+    red, green, blue = (round(total / len(samples)) for total in samples.sum(axis=0).tolist())
     return red, green, blue
 
 
@@ -137,7 +139,7 @@ def _without_keys(glyphs: dict[int, Box], labels: Image, pixels: Image, contrast
     if len(glyphs) < 2:
         return glyphs
     depth = cv2.distanceTransform((labels > 0).astype(np.uint8), cv2.DIST_L2, 3)
-    height = float(np.quantile([box.height for box in glyphs.values()], 0.7))
+    height = float(quantile_of([box.height for box in glyphs.values()], 0.7))
     order = sorted(glyphs, key=lambda i: glyphs[i].left)
     radii, colors = {}, {}
     for i, (left, top, right, bottom) in glyphs.items():
@@ -145,14 +147,15 @@ def _without_keys(glyphs: dict[int, Box], labels: Image, pixels: Image, contrast
         ink = labels[window] == i
         radii[i] = float(depth[window][ink].max())
         colors[i] = _color(pixels[window][ink & (contrast[window] >= 0.8 * contrast[window][ink].max())])
-    usual, stroke = _color(np.median(list(colors.values()), axis=0)[None]), float(np.median(list(radii.values())))
+    usual, stroke = _color(median_of(list(colors.values()))[None]), float(median_of(list(radii.values())))
     kept = {}
     for rank, i in enumerate(order):
         box = glyphs[i]
         apart = all(box.overlap(glyphs[j], 0) < -0.15 * height for j in order[max(rank - 1, 0) : rank + 2] if j != i)
         solid = radii[i] > max(_SOLID * height, 1.7 * stroke)
         dash = box.width > 1.5 * height and box.height < 0.45 * height
-        tinted = len(glyphs) > 2 and np.ptp(np.subtract(colors[i], usual)) > 70
+        shifts = [own - other for own, other in zip(colors[i], usual, strict=True)]
+        tinted = len(glyphs) > 2 and max(shifts) - min(shifts) > 70
         if not (tinted or (apart and (solid or dash))):
             kept[i] = box
     return kept or glyphs

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 
 from chartloom.reading.grouping import linked
 from chartloom.reading.ocr.detector import Image
+from chartloom.reading.patches import patches_in
 
 # In text heights.
 _LONGEST_DASH = 2.2
@@ -18,18 +19,21 @@ _IN_LINE = 0.8  # the cosine of the sharpest turn from one dash to the next
 
 def bridge_dashes(mask: Image, em: float) -> tuple[Image, Image]:
     """The mask with its gaps bridged, and the bridges alone."""
-    count, labels, stats, centres = cv2.connectedComponentsWithStats(mask)
+    labels, stats = patches_in(mask)
+    count = len(stats)
+    centres = np.zeros((count, 2))
     bridges = np.zeros_like(mask)
-    if not 3 < count < 3000:
+    if not 2 < count < 3000:
         return mask, bridges
     ends: list[Image] = []
     headings: list[Image] = []
     owners: list[int] = []
     widths: dict[int, float] = {}
-    for index in range(1, count):
+    for index in range(count):
         left, top, width, height, area = stats[index].tolist()
-        rows, columns = np.nonzero(labels[top : top + height, left : left + width] == index)
+        rows, columns = np.nonzero(labels[top : top + height, left : left + width] == index + 1)
         points = np.column_stack([columns + left, rows + top]).astype(float)
+        centres[index] = points.mean(axis=0)
         if area < 2:
             continue
         axis = np.linalg.eigh(np.cov(points.T) + 1e-6)[1][:, 1]

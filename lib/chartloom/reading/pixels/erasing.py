@@ -9,6 +9,7 @@ import numpy as np
 
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.ocr.words import Word
+from chartloom.reading.quantiles import median_of
 
 _SAME = 22  # levels between two samples of one colour
 
@@ -40,7 +41,7 @@ def _fill_colors(pixels: Image, commonness: Image) -> Image:
     samples = pixels[::3, ::3].reshape(-1, 3)
     bins = _bins(samples)
     common = [key for key in np.argsort(-commonness)[:12] if commonness[key] > 0.001 * len(samples)]
-    colors = np.array([np.median(samples[bins == key][:500], axis=0) for key in common], np.int16)
+    colors = np.array([median_of(samples[bins == key][:500]) for key in common], np.int16)
     rim = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)
     return colors[np.argsort(_difference(colors, rim) > 32, kind="stable")]
 
@@ -61,7 +62,7 @@ def _filled(window: Image, ink: Image, commonness: Image, palette: Image) -> Ima
     above, below, before, after = window[:1, 1:-1], window[-1:, 1:-1], window[1:-1, :1], window[1:-1, -1:]
     border = np.concatenate([side.reshape(-1, 3) for side in (above, below, before, after)])
     if np.ptp(border, axis=0).max() <= _SAME / 2:
-        return np.asarray(np.median(border, axis=0))
+        return median_of(border)
     down, across = _difference(above, below) <= _SAME, _difference(before, after) <= _SAME
     sides = np.stack(np.broadcast_arrays(above, below, before, after))
     nearest = np.take_along_axis(sides, _difference(sides, inside).argmin(axis=0)[None, ..., None], axis=0)[0]

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from chartloom.reading.ocr.detector import Image
+from chartloom.reading.patches import patches_in
 from chartloom.reading.pixels.straight import Ink, Run, as_line, measure_run, opened
 from chartloom.scene import Line
 
@@ -25,8 +26,7 @@ def take_whiskers(ink: Ink, em: float, visible: float) -> list[Line]:
         thickest = max(round(_THICKEST * em), 3) + 1
         straight = opened(mask, round(_SHORTEST_WHISKER * em), 1)
         thin = mask & ~opened(mask, 1, thickest) & 1
-        _, _labels, stats, _ = cv2.connectedComponentsWithStats(straight)
-        for _index, (left, top, width, height, area) in enumerate(stats.tolist()[1:], 1):
+        for left, top, width, height, area in patches_in(straight)[1].tolist():
             if height >= thickest or area < 0.8 * width * height:
                 continue
             columns = left + np.flatnonzero(thin[top : top + height, left : left + width].any(axis=0))

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from chartloom.reading.channels import largest_channel
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.pixels.blocks import Block, exact_box
 from chartloom.reading.pixels.regions import Region, find_regions, square
+from chartloom.reading.quantiles import median_of
 from chartloom.scene import Box, Color, Paint, Polygon, Rect, Shape
 from chartloom.scene.texture import texture_of
 
@@ -24,11 +26,6 @@ class Fills:
     ground: Image  # the picture as it would be without strokes and markers
     solid: Image  # where marks, rather than paper or a backdrop, fill it
     patterned: Image  # where ink belongs to a fill's hatching
-
-
-def largest_channel(pixels: Image) -> Image:
-    red, green, blue = cv2.split(pixels)
-    return cv2.max(cv2.max(red, green), blue)
 
 
 def find_fills(pixels: Image, em: float, noise: float) -> Fills:
@@ -93,7 +90,7 @@ def is_patterned(own: Image, em: float) -> bool:
 
 
 def _mean(samples: Image) -> Color:
-    red, green, blue = (int(channel) for channel in np.median(samples[:: 1 + len(samples) // 400], axis=0))
+    red, green, blue = (int(channel) for channel in median_of(samples[:: 1 + len(samples) // 400]))
     return red, green, blue
 
 

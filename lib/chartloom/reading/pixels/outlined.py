@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from chartloom.reading.ocr.detector import Image
+from chartloom.reading.patches import patches_in
 from chartloom.reading.pixels.fills import Fills, is_patterned
 from chartloom.scene import Box, Paint, Rect
 from chartloom.scene.texture import ground_of, texture_of
@@ -27,7 +28,7 @@ def find_outlined(pixels: Image, fills: Fills, texts: Sequence[Box], em: float) 
     level, upright = (
         cv2.morphologyEx(dark, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) for shape in ((1, shortest), (shortest, 1))
     )
-    stats = cv2.connectedComponentsWithStats(1 - cv2.max(level, upright), connectivity=4)[2][1:]
+    stats = patches_in(1 - cv2.max(level, upright), connectivity=4)[1]
     left, top, width, height, area = stats.T
     whole = (
         (area > 0.8 * width * height)
@@ -47,9 +48,9 @@ def find_outlined(pixels: Image, fills: Fills, texts: Sequence[Box], em: float) 
         boxes.append((x, y, w, h))
     striped = [
         (x, y, w, h)
-        for x, y, w, h, area in cv2.connectedComponentsWithStats(
-            cv2.morphologyEx(cells, cv2.MORPH_CLOSE, np.ones((5, 1), np.uint8))
-        )[2][1:].tolist()
+        for x, y, w, h, area in patches_in(cv2.morphologyEx(cells, cv2.MORPH_CLOSE, np.ones((5, 1), np.uint8)))[
+            1
+        ].tolist()
         if area > 0.9 * w * h
         and h > 2 * _HATCH_PITCH * em
         and np.ptp(cells[y : y + h, x + w // 2])

@@ -10,6 +10,7 @@ import numpy as np
 
 from chartloom.reading.looks import is_grey
 from chartloom.reading.ocr.detector import Image
+from chartloom.reading.patches import patches_in
 from chartloom.reading.pixels.blocks import Block, as_blocks
 from chartloom.scene import Color
 
@@ -38,9 +39,9 @@ def _closed(mask: Image, gap: int) -> Image:
 
 
 def _components(mask: Image, least: int) -> Iterator[tuple[Window, Image]]:
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask, connectivity=4)
-    for i in (np.flatnonzero(stats[1:, 4] >= least) + 1).tolist():
-        left, top, width, height, _ = stats[i].tolist()
+    labels, stats = patches_in(mask, connectivity=4)
+    for i in (np.flatnonzero(stats[:, 4] >= least) + 1).tolist():
+        left, top, width, height, _ = stats[i - 1].tolist()
         window = slice(top, top + height), slice(left, left + width)
         yield window, labels[window] == i
 

@@ -8,8 +8,10 @@ from math import sqrt
 import cv2
 import numpy as np
 
+from chartloom.reading.channels import largest_channel, levels_from
 from chartloom.reading.ocr.detector import Image, glyph_boxes, glyph_height
 from chartloom.reading.pixels.paper import whitened
+from chartloom.reading.quantiles import median_of
 
 _LARGEST_PRINT = 15.0  # pixels: larger print is scaled down to this
 _SCANNED_PRINT = 9.5
@@ -54,9 +56,9 @@ def ground_color(pixels: Image) -> tuple[Image, float]:
     """The commonest colour, and the share of the picture that it covers."""
     sample = _sample(pixels)
     bins = (sample >> 4).astype(np.int32) @ (256, 16, 1)
-    color = np.median(sample[bins == np.bincount(bins).argmax()], axis=0)
-    near = np.abs(sample - color).max(axis=1) <= 16
-    return np.median(sample[near], axis=0), float(near.mean())
+    color = median_of(sample[bins == np.bincount(bins).argmax()])
+    near = levels_from(sample[None], color)[0] <= 16
+    return median_of(sample[near]), float(near.mean())
 
 
 def prepare(pixels: Image) -> View | None:
@@ -98,9 +100,10 @@ def _cropped(view: View, paper: Image) -> View | None:
 
 def _grain(pixels: Image, paper: Image) -> float:
     """The share of blank paper that is mottled. JPEG evens out much of a scan's noise, but seldom all."""
-    samples = np.stack([_sample(part).astype(np.int16) for part in (pixels[4:, 4:], pixels[:-4, 4:], pixels[4:, :-4])])
-    blank = (np.abs(samples - paper) <= 16).all(axis=(0, 2))
-    return float(np.ptp(samples[:, blank], axis=0).any(axis=1).mean()) if blank.any() else 0.0
+    first, *others = (_sample(part)[None] for part in (pixels[4:, 4:], pixels[:-4, 4:], pixels[4:, :-4]))
+    blank = np.maximum.reduce([levels_from(sample, paper) for sample in (first, *others)]) <= 16
+    mottled = np.maximum.reduce([largest_channel(cv2.absdiff(first, other)) for other in others]) > 0
+    return float(mottled[blank].mean()) if blank.any() else 0.0
 
 
 def _levelled(view: View) -> View:

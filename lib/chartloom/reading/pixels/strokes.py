@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from chartloom.reading.ocr.detector import Image
+from chartloom.reading.patches import patches_in
 from chartloom.reading.pixels.blobs import Blob, as_marker, centre_of, holes_closed, is_compact
 from chartloom.reading.pixels.clumps import is_even_stroke, is_larger_marker, split_clump, typical_marker
 from chartloom.reading.pixels.dashes import bridge_dashes
@@ -19,10 +20,10 @@ _MOST_BLOBS = 6000
 
 def trace_ink(mask: Image, ink: Ink, color: Color, em: float) -> list[Shape]:
     mask, bridges = bridge_dashes(mask, em)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    labels, stats = patches_in(mask)
     blobs = []
-    for index in (np.argsort(-stats[1:, 4])[:_MOST_BLOBS] + 1).tolist():
-        left, top, width, height, area = stats[index].tolist()
+    for index in (np.argsort(-stats[:, 4])[:_MOST_BLOBS] + 1).tolist():
+        left, top, width, height, area = stats[index - 1].tolist()
         if area >= 3:
             own = np.pad(labels[top : top + height, left : left + width] == index, 1).view(np.uint8)
             filled = holes_closed(own, em) if min(width, height) > 3 else own
@@ -64,7 +65,7 @@ def _dashes(mask: Image, bridges: Image) -> tuple[float, ...]:
     """The usual length of a dash, where the stroke had gaps."""
     if not bridges.any():
         return ()
-    stats = cv2.connectedComponentsWithStats(cv2.subtract(mask, bridges))[2][1:]
+    stats = patches_in(cv2.subtract(mask, bridges))[1]
     dash = float(np.median(np.hypot(stats[:, 2], stats[:, 3])))
     return (dash,) if len(stats) > 2 or dash < 0.6 * max(mask.shape) else ()
 

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
+from chartloom.reading.channels import largest_channel
 from chartloom.reading.grouping import BoxIndex
 from chartloom.reading.layout.rules import straight_dim
 from chartloom.reading.looks import MATCH, tint_distance
@@ -16,7 +17,7 @@ from chartloom.reading.ocr.detector import Image
 from chartloom.reading.ocr.words import Word
 from chartloom.reading.pixels.erasing import erase
 from chartloom.reading.pixels.error_bars import take_whiskers
-from chartloom.reading.pixels.fills import find_fills, largest_channel
+from chartloom.reading.pixels.fills import find_fills
 from chartloom.reading.pixels.inks import separate_inks
 from chartloom.reading.pixels.outlined import find_outlined
 from chartloom.reading.pixels.paper import evened
@@ -56,7 +57,7 @@ def trace(pixels: Image, words: Sequence[Word], is_scan: bool = False) -> Scene:
     contrast[cv2.dilate(fills.patterned, square(5)) > 0] = 0
     hidden = cv2.dilate(fills.solid, square(3))
     # Paper that shows between two fills is no stroke either.
-    paper = np.full_like(clean, fills.paper)
+    paper = np.tile(np.array(fills.paper, np.uint8), (rows, columns, 1))
     low, high = cv2.min(cv2.erode(fills.ground, reach), paper), cv2.max(cv2.dilate(fills.ground, reach), paper)
     beyond = largest_channel(cv2.max(cv2.subtract(low, clean), cv2.subtract(clean, high)))
     contrast = np.where(

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chartloom.reading.geometry import Floats
+from chartloom.reading.patches import patches_in
 from chartloom.reading.radars.webs import MOST_SPOKES, SMALLEST, Web, even_angles, heading
 from chartloom.reading.raster import Raster, runs_of
 from chartloom.scene import Text
@@ -50,11 +51,11 @@ def traced_webs(raster: Raster, texts: Sequence[Text], em: float) -> Iterator[We
 
 def _round_hulls(ink: NDArray[np.uint8], is_print: NDArray[np.bool_], em: float) -> Iterator[NDArray[np.int32]]:
     """Of the patches of ink that are about as wide as they are high, and not rectangles."""
-    _, patches, stats, _ = cv2.connectedComponentsWithStats(ink)
-    for index in 1 + np.flatnonzero(stats[1:, 2:4].min(axis=1) > 2 * SMALLEST * em)[:30]:
-        points = cv2.findNonZero(((patches == index) & ~is_print).view(np.uint8))
-        if points is not None:
-            hull = cv2.convexHull(points)
+    patches, stats = patches_in(ink)
+    for index in 1 + np.flatnonzero(stats[:, 2:4].min(axis=1) > 2 * SMALLEST * em)[:30]:
+        own = ((patches == index) & ~is_print).view(np.uint8)
+        if rims := cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            hull = cv2.convexHull(np.concatenate(rims))
             _, _, width, height = cv2.boundingRect(hull)
             if (
                 width > 2 * SMALLEST * em
