@@ -18,6 +18,7 @@ from statistics import median
 
 os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"))
 
+import pyarrow as pa
 import pypdfium2
 from accuracy import BENCH
 
@@ -28,7 +29,7 @@ PICTURE_SETS = ["chartqa", "unlabelled", "vega_png", "scatter", "curves"]
 Work = Callable[[bytes], object]
 
 
-def to_rows(data: bytes) -> object:
+def to_rows(data: bytes) -> dict[str, pa.Table]:
     return to_tables(read_file(data, "file", ReadOptions()))
 
 

@@ -1,9 +1,9 @@
 """Samples per second of the chart2code recipe on SmolVLM-256M, beside TRL's SFTTrainer.
 
-    python benchmarks/train_speed.py PAIRS [--samples N] [--trainers chartloom stock tuned]
+    python benchmarks/train_speed.py PAIRS [--samples N] [--precision bfloat16] [--trainers chartloom stock tuned]
 
 PAIRS is the output of `chartloom synthesize chart2code`. Each trainer gets the same samples and processor, 4 epochs,
-batches of 8, bfloat16 and the same rates, and trains the language model alone. `stock` leaves the rest at TRL's
+batches of 8, one precision and the same rates, and trains the language model alone. `stock` leaves the rest at TRL's
 defaults. `tuned` has no padding and no gradient checkpointing. One function gives every model's validation loss.
 """
 
@@ -30,7 +30,7 @@ from chartloom.training.world import World
 from datasets import Dataset, Image
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
-SETTINGS = {"precision": "bfloat16", "learning_rate": 1e-4, "warmup": 0, "report_to": []}
+SETTINGS = {"learning_rate": 1e-4, "warmup": 0, "report_to": []}
 TUNED = {"per_device_train_batch_size": 1, "gradient_accumulation_steps": 8, "gradient_checkpointing": False}
 
 
@@ -68,7 +68,7 @@ def trl(rows, settings, folder, **options):
         learning_rate=settings.learning_rate,
         lr_scheduler_type=settings.schedule,
         max_length=None,
-        bf16=True,
+        bf16=settings.precision == "bfloat16",
         use_cpu=not torch.cuda.is_available(),
         save_strategy="no",
         report_to=[],
@@ -84,9 +84,9 @@ def trl(rows, settings, folder, **options):
 
 def validation_loss(model_name, rows, step):
     recipe = open_recipe("chart2code", load_settings("chart2code", model=str(model_name)))
-    model = recipe.build().to(step.world.device).eval()
+    model = recipe.build().float().to(step.world.device).eval()
     examples = [example for row in rows for example in recipe.examples(row, step.stage)]
-    with torch.no_grad(), torch.autocast(step.world.device.type, torch.bfloat16):
+    with torch.no_grad():
         total = sum(recipe.loss(model, [example.content], step).total.item() for example in examples)
     return total / sum(example.weight for example in examples)
 
@@ -97,9 +97,11 @@ def main():
     parser.add_argument("pairs")
     parser.add_argument("--samples", type=int, default=16)
     parser.add_argument("--trainers", nargs="+", choices=trainers, default=list(trainers))
+    parser.add_argument("--precision", choices=["float32", "bfloat16"], default="float32")
     arguments = parser.parse_args()
     rows, held_out = rows_of(arguments.pairs, "train", arguments.samples), rows_of(arguments.pairs, "validation", 8)
-    settings, world = load_settings("chart2code", model=MODEL, **SETTINGS), World.here()
+    settings = load_settings("chart2code", model=MODEL, precision=arguments.precision, **SETTINGS)
+    world = World.here()
     step = Step(settings.planned_stages()[0], 0, world, VisionCache(2**30, world.device))
     print(f"{len(rows)} samples, {settings.epochs} epochs, {torch.get_num_threads()} threads")
     for name in arguments.trainers:

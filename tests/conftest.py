@@ -2,15 +2,13 @@
 
 import os
 import shutil
-import socket
-import subprocess
-import time
 from pathlib import Path
 from secrets import token_hex
 
 import pytest
 
 from chartloom.storage import locate
+from s3_servers import Minio
 
 # No test may use the developer's own cloud account or cluster, or ask a metadata service for one.
 for name in [name for name in os.environ if name.startswith("AWS_") or name == "RAY_ADDRESS"]:
@@ -21,48 +19,26 @@ os.environ.update(
     AWS_SHARED_CREDENTIALS_FILE=os.devnull,
     HF_HUB_DISABLE_TELEMETRY="1",
     HF_HUB_OFFLINE="1",
+    OMP_NUM_THREADS="1",  # tests run side by side, and torch's threads wait for one another
+    RAY_worker_niceness="0",  # or a busy test would starve the job of another
     PYTHONPATH=str(Path(__file__).parent),  # Ray's workers import the stages that tests define
 )
+
+
+def pytest_addoption(parser):
+    parser.addoption("--every-fault", action="store_true", help="run all of the interruptions, not only the quick few")
+    parser.addoption("--fault-seed", type=int, default=0, help="decides when each interruption strikes")
 
 
 @pytest.fixture(scope="session")
 def minio(tmp_path_factory):
     """Starts MinIO and points the AWS variables at it. Gives None where it is not installed."""
-    program = shutil.which("minio")
-    if not program:
+    if not shutil.which("minio"):
         yield None
         return
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    folder, user, password = tmp_path_factory.mktemp("minio"), "chartloom", token_hex(16)
-    settings = {"MINIO_UPDATE": "off", "MINIO_BROWSER": "off", "MINIO_ROOT_USER": user, "MINIO_ROOT_PASSWORD": password}
-    server = subprocess.Popen(
-        [program, "server", folder / "data", "--address", f"127.0.0.1:{port}", "--certs-dir", folder / "certs"],
-        env=os.environ | settings,
-        stdout=subprocess.DEVNULL,
-    )
-    endpoint = f"http://127.0.0.1:{port}"
-    os.environ.update(AWS_ENDPOINT_URL=endpoint, AWS_ACCESS_KEY_ID=user, AWS_SECRET_ACCESS_KEY=password)
-    try:
-        yield _client_when_ready()
-    finally:
-        server.kill()
-        server.wait()
-
-
-def _client_when_ready():
-    import boto3
-    from botocore.exceptions import BotoCoreError, ClientError
-
-    client, deadline = boto3.Session().client("s3"), time.monotonic() + 60
-    while True:
-        try:
-            client.list_buckets()
-            return client
-        except (BotoCoreError, ClientError):
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(0.2)
+    with Minio(tmp_path_factory.mktemp("minio")) as server:
+        os.environ.update(server.variables)
+        yield server.client
 
 
 @pytest.fixture

@@ -86,7 +86,7 @@ def cluster(tmp_path_factory):
     with Issuer(pem := folder / "issuer.pem") as issuer:
         flags = f"--oidc-issuer-url={issuer.url} --oidc-ca-file={pem} --oidc-client-id=chartloom"
         with api_server(folder, f"{flags} --oidc-username-prefix=github:") as server:
-            server.kubectl("apply", "-f", ROOT / "examples/retrain-role.yaml")
+            server.kubectl("apply", "-f", ROOT / "docs/retrain-role.yaml")
             variables = {
                 "ACTIONS_ID_TOKEN_REQUEST_URL": f"{issuer.url}/token?api-version=2.0",
                 "ACTIONS_ID_TOKEN_REQUEST_TOKEN": MAIN,

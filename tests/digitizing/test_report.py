@@ -55,6 +55,13 @@ def shown(page):
     return [card.get_attribute("data-status") for card in page.locator("article:visible").all()]
 
 
+def test_a_run_with_only_unreadable_charts_has_a_page(tmp_path):
+    write_run(locate(tmp_path), [bars("/in/blank.pdf", "unreadable", 0.0, "no axis")])
+    (tmp_path / "points/part-0.parquet").unlink()  # a job writes no file for a table without rows
+    write_report(tmp_path)
+    assert "blank.pdf" in (tmp_path / "report.html").read_text()
+
+
 def test_totals_and_failures_by_reason_come_first(review):
     page = review(MIXED)
     assert page.locator("#files li").all_inner_texts() == ["3 done", "0 partial", "1 skipped", "2 failed"]

@@ -1,6 +1,5 @@
 """Against a real kube-apiserver with KubeRay's CRDs. No operator runs, so nothing is scheduled."""
 
-
 import pytest
 
 from helm_chart import CHART, MANIFESTS, PRESETS, ROOT, Release, helm

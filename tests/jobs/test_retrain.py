@@ -118,7 +118,7 @@ def test_overlap_is_refused_before_anything_is_trained(tmp_path):
     ],
 )
 def test_a_slip_in_any_step_of_the_example_is_told_at_once(change, message):
-    example = str(Path(__file__).parents[2] / "examples/retrain.yaml")
+    example = str(Path(__file__).parents[2] / "docs/retrain.yaml")
     assert load_config(RetrainConfig, example).builds()
     with pytest.raises(SetupError, match=message):
         load_config(RetrainConfig, example, **change)

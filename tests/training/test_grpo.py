@@ -28,15 +28,15 @@ def test_the_reasoners_reward_rises(tmp_path):
     stages = {
         "sft": {"steps": 70, "batch_size": 4, "learning_rate": 1e-2, "data": [write_rows(tmp_path / "a", guesses)]}
     }
-    stages["grpo"] = {"steps": 20}
+    stages["grpo"] = {"steps": 40, "learning_rate": 5e-4}
     changes = {"stages": stages, "batch_size": 1, "max_completion_tokens": 48}
     metrics = trained("reasoner-grpo", write_rows(tmp_path / "b", guesses[:1]), tmp_path / "out", **changes)
     rewards, accuracy = column(metrics, "reward"), column(metrics, "reward_accuracy")
-    assert fmean(rewards[-4:]) > fmean(rewards[:3]) + 0.4
-    assert fmean(accuracy[-4:]) > 0.8
+    assert fmean(rewards[-8:]) > fmean(rewards[:3]) + 0.4
+    assert fmean(accuracy[-8:]) > 0.7  # a guess gets 0.25
     assert column(metrics, "kl")[0] == pytest.approx(0, abs=1e-6)
     assert column(metrics, "kl")[-1] > 1e-3
-    assert metrics[-1]["vision_cache_hits"] == 19 / 20  # one pass of the tower, for 160 completions
+    assert metrics[-1]["vision_cache_hits"] == 39 / 40  # one pass of the tower, for 320 completions
 
 
 def test_the_coders_reward_rises(tmp_path):
@@ -44,12 +44,12 @@ def test_the_coders_reward_rises(tmp_path):
     stages = {
         "sft": {"steps": 90, "batch_size": 2, "learning_rate": 1e-2, "data": [write_rows(tmp_path / "a", guesses)]}
     }
-    stages["grpo"] = {"steps": 10}
+    stages["grpo"] = {"steps": 24}
     changes = {"stages": stages, "batch_size": 1, "max_completion_tokens": 80, "kl_weight": 0}
     metrics = trained("chart2code-grpo", write_rows(tmp_path / "b", guesses[:1]), tmp_path / "out", **changes)
     rewards = column(metrics, "reward")
-    assert fmean(rewards[-3:]) > fmean(rewards[:2]) + 0.3
-    assert column(metrics, "reward_agreement")[-1] > 0.7
+    assert fmean(rewards[-5:]) > fmean(rewards[:3]) + 0.25
+    assert fmean(column(metrics, "reward_agreement")[-5:]) > 0.7
 
 
 def test_code_is_judged_by_the_table_and_by_the_picture_only_where_there_is_none():

@@ -14,7 +14,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import ray
-from ray.train import FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
+from ray.train import TrainingFailedError
+from ray.train.v2.api.config import FailureConfig, RunConfig, ScalingConfig
 from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer
 
 from chartloom.errors import ChartloomError, SetupError

@@ -40,7 +40,7 @@ def node_id() -> str:
 def _meeting_place(is_one_machine: bool) -> str:
     if is_one_machine:
         return Path(gettempdir(), f"chartloom-{token_hex(8)}").as_uri()
-    host = ray.util.get_node_ip_address()
+    host = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
     with socket.create_server((host, 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
         return f"tcp://{f'[{host}]' if ':' in host else host}:{probe.getsockname()[1]}"
 

@@ -31,7 +31,8 @@ def measured_replies(image: bytes, cases: Sequence[Case]) -> list[str]:
     replies = []
     for case in cases:
         if case.kind == "simvec":
-            height, width = prepare(pixels).pixels.shape[:2]  # a scene is traced in the picture as it was resized
+            view = prepare(pixels)  # a scene is traced in the picture as it was resized
+            height, width = (view.pixels if view else pixels).shape[:2]
             whole = Box(0, 0, width, height)
             replies.append(to_simvec(replace(first.scene, box=whole) if first.scene else Scene(whole, ())))
         elif case.kind == "table":

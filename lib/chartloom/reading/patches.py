@@ -19,7 +19,7 @@ def patches_in(mask: NDArray[Any], connectivity: int = 8) -> tuple[NDArray[Any],
     inked = cv2.copyMakeBorder(mask, 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=0) > 0
     rows, columns = np.divmod(np.flatnonzero(inked[:, 1:] != inked[:, :-1]), width + 1)
     rows, starts, stops = rows[::2], columns[::2], columns[1::2]
-    own = labels[rows, starts]
+    own: Any = labels[rows, starts]
     left, top, right, bottom = (np.full(count, first) for first in (width, height, 0, 0))
     np.minimum.at(left, own, starts)
     np.minimum.at(top, own, rows)

@@ -36,9 +36,8 @@ class Raster:
 
     def index(self, place: ArrayLike, dim: int) -> NDArray[np.intp]:
         """The column or row at each place."""
-        return (
-            ((np.asarray(place) - self.box.low(dim)) * self.scale).astype(int).clip(0, self.pixels.shape[1 - dim] - 1)
-        )
+        steps = ((np.asarray(place) - self.box.low(dim)) * self.scale).astype(int)
+        return np.asarray(steps.clip(0, self.pixels.shape[1 - dim] - 1))
 
     def place(self, index: float, dim: int) -> float:
         """Of the near edge of a column or row."""

@@ -58,9 +58,9 @@ class GrpoSettings(BackboneSettings):
 
 
 class ReasonerRewards(Section):
-    accuracy: float = Field(1, ge=0)
-    format: float = Field(0.5, ge=0)
-    length: float = Field(0.25, ge=0)
+    accuracy: float = Field(default=1, ge=0)
+    format: float = Field(default=0.5, ge=0)
+    length: float = Field(default=0.25, ge=0)
 
 
 class ReasonerGrpoSettings(GrpoSettings):
@@ -70,8 +70,8 @@ class ReasonerGrpoSettings(GrpoSettings):
 
 
 class CodeRewards(Section):
-    execution: float = Field(0.5, ge=0)
-    agreement: float = Field(1, ge=0)
+    execution: float = Field(default=0.5, ge=0)
+    agreement: float = Field(default=1, ge=0)
 
 
 class Chart2CodeGrpoSettings(GrpoSettings):

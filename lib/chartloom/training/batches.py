@@ -7,7 +7,7 @@ number of workers, and a picture comes back in every epoch to the worker that ha
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
@@ -56,7 +56,7 @@ class Order:
 
 def stream(
     windows: Iterator[Places], parts: Sequence[Part], columns: Sequence[str], world: World
-) -> Iterator[list[Pick]]:
+) -> Generator[list[Pick], None, None]:
     """This worker's share of each batch. The next window is read while this one is used."""
 
     def read_next() -> list[list[Pick]]:

@@ -15,7 +15,7 @@ def log_chances(logits: Tensor, targets: Tensor, temperature: float = 1) -> Tens
 
     For 4,096 tokens of Qwen's vocabulary, torch's cross-entropy would hold three more tensors of 2.5 GB.
     """
-    chances: Tensor = _LogChances.apply(logits, targets[:, None], temperature)  # type: ignore[no-untyped-call]
+    chances: Tensor = _LogChances.apply(logits, targets[:, None], temperature)
     return chances
 
 
@@ -24,7 +24,7 @@ class _LogChances(torch.autograd.Function):
     def forward(context: Any, logits: Tensor, targets: Tensor, temperature: float) -> Tensor:
         context.save_for_backward(logits, targets)
         context.temperature, context.rows = temperature, max(1, _CHUNK_LOGITS[logits.device.type] // logits.shape[1])
-        chunks = zip(logits.split(context.rows), targets.split(context.rows), strict=True)
+        chunks = zip(torch.split(logits, context.rows), torch.split(targets, context.rows), strict=True)
         return torch.cat([(chunk.float() / temperature).log_softmax(1).gather(1, own)[:, 0] for chunk, own in chunks])
 
     @staticmethod

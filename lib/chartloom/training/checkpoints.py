@@ -98,7 +98,8 @@ def load_optimiser(learner: Learner, saved: Saved, dest: Location, world: World)
 
 def learnt_weights(out: str | Location, stage: str) -> dict[str, Tensor]:
     """The parameters that a stage of a run trained, as it left them."""
-    dest, weights = locate(out), {}
+    dest = locate(out)
+    weights: dict[str, Tensor] = {}
     saved = Checkpoint.load(dest).stages[stage]
     for shard in range(len(saved.shards)):
         weights |= _tensors(saved.file(dest, WEIGHT, shard))

@@ -62,4 +62,5 @@ def _card(about: Mapping[str, Any], metrics_lines: Sequence[bytes]) -> str:
         first.setdefault(record["stage"], record)
         last[record["stage"]] = record
     template = Template((files(__package__) / "card.md.jinja").read_text("utf-8"), trim_blocks=True)
-    return template.render(about, first=first, last=last, yaml=yaml.safe_dump(about["settings"], sort_keys=False))
+    settings = yaml.safe_dump(about["settings"], sort_keys=False)
+    return str(template.render(about, first=first, last=last, yaml=settings))

@@ -19,7 +19,7 @@ _PROJECT = "chartloom"
 
 
 def check_trackers(names: Sequence[str]) -> None:
-    for name in set(names) - {str(tracker) for tracker in get_available_trackers()}:  # type: ignore[no-untyped-call]
+    for name in set(names) - {str(tracker) for tracker in get_available_trackers()}:
         raise SetupError(f"`report_to` names {name}, which is not installed; pip install {name}, or leave it out")
 
 

@@ -18,14 +18,14 @@ class Section(BaseModel):
 class StageSettings(Section):
     """What is left out is the recipe's."""
 
-    trainable: list[str] = Field(["*"], description="Globs for the names of the parameters that learn.")
-    skip: bool = Field(False, description="Leave this stage out.")
-    data: list[str] | None = Field(None, min_length=1, description="Its own data, instead of the run's.")
-    learning_rate: float | None = Field(None, gt=0)
-    epochs: int | None = Field(None, ge=1)
-    steps: int | None = Field(None, ge=1)
-    batch_size: int | None = Field(None, ge=1)
-    whole_batch: bool = Field(False, description="Never accumulate gradients, as a contrastive loss needs.")
+    trainable: list[str] = Field(default=["*"], description="Globs for the names of the parameters that learn.")
+    skip: bool = Field(default=False, description="Leave this stage out.")
+    data: list[str] | None = Field(default=None, min_length=1, description="Its own data, instead of the run's.")
+    learning_rate: float | None = Field(default=None, gt=0)
+    epochs: int | None = Field(default=None, ge=1)
+    steps: int | None = Field(default=None, ge=1)
+    batch_size: int | None = Field(default=None, ge=1)
+    whole_batch: bool = Field(default=False, description="Never accumulate gradients, as a contrastive loss needs.")
 
 
 @dataclass(frozen=True)

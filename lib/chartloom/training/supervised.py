@@ -48,7 +48,7 @@ class Supervised(Recipe[Settings, Any]):
         linear = [name for name, module in model.named_modules() if isinstance(module, nn.Linear)]
         targets = [name for name in linear if not name.startswith(spared)]
         config = LoraConfig(r=lora.rank, lora_alpha=lora.alpha, lora_dropout=lora.dropout, target_modules=targets)  # type: ignore[arg-type]
-        return get_peft_model(model, config)  # type: ignore[arg-type]
+        return get_peft_model(model, config)
 
     def bare(self, model: Any) -> Any:
         """The transformers model, with any LoRA layers in it."""

@@ -116,7 +116,7 @@ def _smolvlm() -> tuple[Any, Any]:
 
 def _minicpm() -> tuple[Any, Any]:
     roles = "image", "video", "image_start", "image_end", "slice_start", "slice_end", "image_id_start", "image_id_end"
-    tokenizer = tiny_tokenizer(**{f"{role}_token": f"<|{role}|>" for role in roles})  # type: ignore[arg-type]
+    tokenizer = tiny_tokenizer(**{f"{role}_token": f"<|{role}|>" for role in roles})
     linear = {"linear_key_head_dim": 16, "linear_value_head_dim": 16, "linear_num_key_heads": 2}
     linear |= {"linear_num_value_heads": 2, "head_dim": 32}
     config = _hf.MiniCPMV4_6Config(

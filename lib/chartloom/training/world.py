@@ -48,7 +48,7 @@ class World:
         """All workers' rows, by rank, of which each gives equally many. Gradients flow back to where they came from."""
         if self.size == 1:
             return rows
-        joined: Tensor = _Concatenate.apply(rows, self)  # type: ignore[no-untyped-call]
+        joined: Tensor = _Concatenate.apply(rows, self)
         return joined
 
 

@@ -100,7 +100,7 @@ class ZeroLearner(Learner):
             self._zero._relink_hp_params_optimizer_state()
 
     def _optimised(self) -> Sequence[Tensor]:
-        return self._zero.fp32_partitioned_groups_flat if self.is_sharded else super()._optimised()  # type: ignore[no-any-return]
+        return self._zero.fp32_partitioned_groups_flat if self.is_sharded else super()._optimised()
 
     def restore(self, name: str, kind: str, value: Tensor) -> None:
         if self.is_sharded:  # the last worker's share is padded

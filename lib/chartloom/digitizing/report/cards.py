@@ -83,7 +83,9 @@ def sampled_charts(dest: Location, sample: dict[str, list[str]]) -> Iterator[tup
     for name, ids in sample.items():
         charts = open_part(dest / "charts" / name).read(use_threads=False).drop_columns("echarts")
         charts = charts.filter(pc.is_in(charts["chart_id"], pa.array(ids)))
-        batches = open_part(dest / "points" / name).iter_batches(columns=_POINT_COLUMNS, use_threads=False)
+        batches = []
+        if pc.sum(charts["points"]).as_py():  # a part whose charts are all unreadable has no file of points
+            batches = open_part(dest / "points" / name).iter_batches(columns=_POINT_COLUMNS, use_threads=False)
         wanted = [batch.filter(pc.is_in(batch["chart_id"], pa.array(ids))) for batch in batches]
         for chart in charts.to_pylist():
             if not chart["points"]:

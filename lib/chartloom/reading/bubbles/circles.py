@@ -121,7 +121,7 @@ def _painted(raster: Raster, rims: Sequence[tuple[Floats, float]]) -> list[Circl
     circles = []
     for centre, radius in rims:
         rows, columns = raster.window(Box.at(*centre.tolist()).grown(radius))
-        grid = np.stack(np.mgrid[rows, columns][::-1], axis=-1) + 0.5
+        grid = np.moveaxis(np.mgrid[rows, columns][::-1], 0, -1) + 0.5
         inside = np.linalg.norm(grid - centre, axis=2) < max(radius - 3.5, 0.5 * radius)
         alone = inside.copy()
         for other, reach in rims:

@@ -29,7 +29,7 @@ class SizeLegend:
 
     @property
     def box(self) -> Box:
-        return Box.around(part.box for part in (*self.keys, *self.labels))
+        return Box.around([key.box for key in self.keys] + [label.box for label in self.labels])
 
     def measure(self, widths: Floats, error: float) -> tuple[Floats, Floats, list[Doubt]]:
         """The values of bubbles of these widths, and their errors. `error` is that of a width."""

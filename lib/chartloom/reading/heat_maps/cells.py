@@ -74,7 +74,7 @@ def painted_areas(raster: Raster, bar: ColorBar, paper: Floats) -> Iterator[tupl
 
     em = bar.ruler.em * raster.scale
     smooth = cv2.medianBlur(raster.pixels, 5)
-    keys = (smooth >> 2).astype(np.int32) @ np.array((4096, 64, 1), np.int32)
+    keys = (smooth.astype(np.int32) >> 2) @ np.array((4096, 64, 1), np.int32)
     present = np.flatnonzero(np.bincount(keys.ravel()))
     colors = np.column_stack([present >> 12, present >> 6 & 63, present & 63]) * 4 + 1.5
     is_on_bar = np.zeros(1 << 18, bool)

@@ -43,7 +43,7 @@ def _parted(rules: list[Line], scene: Scene, em: float) -> dict[Element, list[El
         return {}
     rows = raster.index(np.array([rule.box.mid(1) for rule in rules])[:, None] + np.arange(-3, 4), 1).ravel()
     is_blank = (apart(raster.pixels[rows], raster.pixels[rows[0]]) <= _BLANK).all(axis=0)
-    gaps = [(raster.place(a, 0), raster.place(b, 0)) for a, b in runs_of(is_blank) if b - a > 1]
+    gaps = [(raster.place(a, 0), raster.place(b, 0)) for a, b in runs_of(np.asarray(is_blank)) if b - a > 1]
     gaps = [gap for gap in gaps if box.left + em < gap[0] and gap[1] < box.right - em]
     spans = [(a[1], b[0]) for a, b in pairwise([(0, box.left), *gaps, (box.right, 0)])]
     widths = [right - left for left, right in spans]

@@ -14,7 +14,7 @@ from chartloom.chart.numbers import parse_number
 from chartloom.reading.grouping import BoxIndex, linked
 from chartloom.reading.layout.keys import LegendEntry, entry_of
 from chartloom.reading.layout.rules import straight_dim
-from chartloom.reading.looks import SAME, is_grey
+from chartloom.reading.looks import SAME, Look, is_grey
 from chartloom.scene import Box, Line, Rect, Scene, Shape, Text
 
 _KEY_WIDTH = 7.0
@@ -198,16 +198,18 @@ def _framed(legend: Legend, scene: Scene) -> Legend:
         for shape in nearby
         if shape.box.contains(inner) and not (isinstance(shape, Line) and len(shape.points) > 6)
     ]
-    for shape in nearby:
-        dim = straight_dim(shape, em)
-        if (
-            dim is not None
-            and shape.box.overlap(box, dim) > 0.9 * box.size(dim)
-            and is_grey(shape.paint.color)
-            and shape.box.overlap(inner, 1 - dim) < 0
-        ):
-            frame.append(shape)
-    return replace(legend, frame=tuple(frame))
+    rim = [
+        (shape, dim)
+        for shape in nearby
+        if (dim := straight_dim(shape, em)) is not None
+        and is_grey(shape.paint.color)
+        and shape.box.overlap(inner, 1 - dim) < 0
+    ]
+    sides = [shape for shape, dim in rim if shape.box.overlap(box, dim) > 0.9 * box.size(dim)]
+    if len(sides) > 1:  # grid lines that cross the frame break its other sides into pieces
+        whole, pen = Box.around(side.box for side in sides).grown(0.2 * em), Look(sides[0].paint)
+        sides += [s for s, _ in rim if s not in sides and whole.contains(s.box) and Look(s.paint).distance(pen) < SAME]
+    return replace(legend, frame=(*frame, *sides))
 
 
 def _is_legend(legend: Legend, plots: Sequence[Box]) -> bool:

@@ -29,7 +29,8 @@ def sort_ink(scene: Scene, plot: Plot, taken: Collection[Text | Shape]) -> Ink:
     inside = [s for s in scene.shapes if s not in taken and bounds.contains(s.box) and centres.holds(*s.box.center)]
     texts = [text for text in scene.texts if bounds.contains(text.box)]
     index = BoxIndex([text.box for text in texts])
-    data, guides = [], []
+    data: list[Shape] = []
+    guides: list[Shape] = []
     pieces: tuple[list[Shape], list[Shape]] = ([], [])
     grounds = _tiled_backdrop(inside, plot) | _dotted_rules(inside, plot, scene.pixel)
     guides += [shape for shape in inside if shape in grounds]

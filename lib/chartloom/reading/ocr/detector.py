@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from chartloom.reading.ocr.mosaic import look_at_print
-from chartloom.reading.ocr.networks import USUAL_PIXELS, detector, run
+from chartloom.reading.ocr.networks import detector, run
 from chartloom.reading.patches import patches_in
+from chartloom.reading.quantiles import median_of
 
 Image = NDArray[Any]
 
@@ -50,17 +50,24 @@ def glyph_height(stats: Image) -> float:
     return float(np.quantile(height[letters], 0.35)) if letters.sum() >= 4 else 8.0
 
 
-def _chance_of_text(pixels: Image) -> Image:
-    return np.asarray(run(detector(keep_memory=pixels.size < 3 * USUAL_PIXELS), pixels[None])[0, 0])
-
-
 def detect(pixels: Image, small_print: float) -> list[Region]:
     rows, columns = pixels.shape[:2]
     scale = min(_GLYPH_HEIGHT / small_print, 2.5, sqrt(_MOST_PIXELS / (rows * columns)))
     scale = max(scale, min(1.0, sqrt(_MOST_PIXELS / 6 / (rows * columns))))
     width, height = max(round(columns * scale), 1), max(round(rows * scale), 1)
     resized = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
-    chance = look_at_print(resized, _chance_of_text)
+    pad = 8  # text that touches the edge is otherwise missed
+    ground = median_of(resized[::8, ::8].reshape(-1, 3)).tolist()
+    padded = cv2.copyMakeBorder(
+        resized,
+        pad,
+        pad + -(height + 2 * pad) % 32,
+        pad,
+        pad + -(width + 2 * pad) % 32,
+        cv2.BORDER_CONSTANT,
+        value=ground,
+    )
+    chance = run(detector(width * height), padded[None])[0, 0]
     regions = []
     for contour in cv2.findContours((chance > _TEXT).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         left, top, across, down = cv2.boundingRect(contour)
@@ -76,5 +83,7 @@ def detect(pixels: Image, small_print: float) -> list[Region]:
             x, y = left + across / 2, top + down / 2
             length, thickness, angle = (down, across, 90.0) if down > 1.7 * across else (across, down, 0.0)
         margin = _UNSHRINK * length * thickness / (length + thickness)
-        regions.append(Region(x / scale, y / scale, (length + margin) / scale, (thickness + margin) / scale, angle))
+        regions.append(
+            Region((x - pad) / scale, (y - pad) / scale, (length + margin) / scale, (thickness + margin) / scale, angle)
+        )
     return regions

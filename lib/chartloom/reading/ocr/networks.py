@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 FULL_HEIGHT, QUICK_HEIGHT = 48, 32  # pixels of a line: the recogniser is shipped for the first
-USUAL_PIXELS = 700_000  # of a picture, up to which a network may keep the memory that it took
+_USUAL_PIXELS = 1_000_000  # of a picture, up to which a network may keep the memory that it took
 _ROWS_PER_FEATURE = 16
 
 
@@ -35,8 +35,13 @@ def _session(model: bytes, keep_memory: bool) -> Any:
 
 
 @cache
-def open_network(path: Path, keep_memory: bool = False) -> Any:
+def _opened(path: Path, keep_memory: bool) -> Any:
     return _session(path.read_bytes(), keep_memory)
+
+
+def open_network(path: Path, pixels: int) -> Any:
+    """For a picture of so many pixels."""
+    return _opened(path, pixels < _USUAL_PIXELS)
 
 
 @cache
@@ -44,8 +49,8 @@ def _shipped(name: str) -> Path:
     return Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}")))
 
 
-def detector(keep_memory: bool) -> Any:
-    return open_network(_shipped("PP-OCRv6_det_small.onnx"), keep_memory)
+def detector(pixels: int) -> Any:
+    return open_network(_shipped("PP-OCRv6_det_small.onnx"), pixels)
 
 
 @cache

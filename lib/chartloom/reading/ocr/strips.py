@@ -116,7 +116,7 @@ def cut(pixels: Image, region: Region, whole: bool = False) -> list[Strip]:
     strips = []
     for run in runs:
         glyphs = tuple(own[i] for i in run)
-        ink = np.bincount(run, minlength=count).astype(bool)[labels]
+        ink = np.bincount(run, minlength=count).astype(bool)[np.asarray(labels, np.int32)]
         if Box.around(glyphs).height > 0.4 * line_height:
             strips.append(
                 replace(

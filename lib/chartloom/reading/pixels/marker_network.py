@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chartloom.reading.ocr.detector import Image
-from chartloom.reading.ocr.networks import USUAL_PIXELS, open_network
+from chartloom.reading.ocr.networks import open_network
 
 WEIGHTS = Path(__file__).with_suffix(".onnx")
 FORMS = ("round", "square", "diamond", "up", "down", "left", "right", "star", "plus", "cross", "fork", "dash", "bar")
@@ -60,9 +60,7 @@ def find_spots(pixels: Image, zoom: float = 1.0) -> list[Spot]:
     padded = cv2.copyMakeBorder(
         pixels, 0, -rows % _COARSEST_STRIDE, 0, -columns % _COARSEST_STRIDE, cv2.BORDER_REPLICATE
     )
-    output = open_network(WEIGHTS, keep_memory=rows * columns < USUAL_PIXELS).run(
-        None, {"planes": planes_of(padded)[None]}
-    )[0][0]
+    output = open_network(WEIGHTS, rows * columns).run(None, {"planes": planes_of(padded)[None]})[0][0]
     return [spot._replace(x=spot.x / zoom, y=spot.y / zoom, size=spot.size / zoom) for spot in spots_in(output)]
 
 

@@ -22,7 +22,7 @@ _MOST_NUMBERS = 120
 
 
 class _Fit(NamedTuple):
-    count: int
+    labels: int
     closeness: float  # minus the labels' mean distance from their rings, in text heights
     ruler: Ruler
 
@@ -44,7 +44,7 @@ def find_scale(web: Web, texts: Sequence[Text], pixel: float) -> tuple[Ruler, li
     rivals = [
         fit
         for fit in fits
-        if fit.count == best.count
+        if fit.labels == best.labels
         and fit.closeness > best.closeness - 0.15
         and abs(fit.ruler.scale.origin - ruler.scale.origin) > 0.02 * web.radius
     ]

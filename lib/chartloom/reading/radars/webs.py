@@ -36,7 +36,7 @@ class Web:
         return Box.at(*self.centre.tolist()).grown(self.radius)
 
     def at(self, angles: ArrayLike, radii: ArrayLike) -> Floats:
-        return self.centre + np.asarray(radii)[..., None] * heading(angles)
+        return np.asarray(self.centre + np.asarray(radii)[..., None] * heading(angles))
 
     def between(self, spoke: int, first: ArrayLike, last: ArrayLike, along: Floats, is_curved: bool) -> Floats:
         """Points of the line from radius `first` on a spoke to `last` on the next. ggplot2 bends it round."""

@@ -96,7 +96,7 @@ def _step_colors(shapes: Sequence[Shape], em: float) -> list[Color]:
 def _sparse(shape: Shape) -> Floats:
     if isinstance(shape, Rect):
         return outline(shape)[:3]
-    return shape.points[np.linspace(0, len(shape.points) - 1, 2 + len(shape.points) // 5).astype(int)]
+    return np.asarray(shape.points[np.linspace(0, len(shape.points) - 1, 2 + len(shape.points) // 5).astype(int)])
 
 
 def _points(stairs: Stairs) -> tuple[list[tuple[float, float, bool]], bool]:

@@ -1,4 +1,4 @@
-# What the retrain workflow may do in its namespace: kubectl apply -n NAMESPACE -f examples/retrain-role.yaml
+# What the retrain workflow may do in its namespace: kubectl apply -n NAMESPACE -f docs/retrain-role.yaml
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

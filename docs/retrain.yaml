@@ -1,4 +1,4 @@
-# A whole retraining on one machine: chartloom retrain --config examples/retrain.yaml
+# A whole retraining on one machine: chartloom retrain --config docs/retrain.yaml
 out: out/retrain
 pointer: out/models/chart2code
 build:
