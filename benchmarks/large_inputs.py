@@ -18,6 +18,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 from reading_speed import to_rows
 
+Image.MAX_IMAGE_PIXELS = None
+
 
 def saved(figure: Figure, form: str = "pdf", dpi: float = 100) -> bytes:
     figure.savefig(stream := BytesIO(), format=form, dpi=dpi)

@@ -83,7 +83,7 @@ def _attempt(
                 resources_per_worker={"CPU": stage.cpus} | ({"GPU": stage.gpus} if stage.gpus else {}),
                 label_selector=dict(stage.nodes) or None,
             ),
-            run_config=RunConfig(
+            run_config=RunConfig(  # type: ignore[arg-type]  # Ray annotates this with its older class
                 storage_path=scratch,
                 failure_config=FailureConfig(max_failures=0, controller_failure_limit=_RESTARTS),
                 worker_runtime_env={"env_vars": dict(cluster.environment)},

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+import pyarrow as pa
 
 from chartloom.storage import Location
 from chartloom_jobs.runner.config import JobConfig, RunConfig
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 Status = Literal["done", "partial", "skipped", "failed"]
 Tool = Literal["reader", "browser", "sandbox"]
@@ -58,6 +57,21 @@ class Outcome:
     unreachable: bool = False  # the input could not be fetched; where none can, the set-up is at fault
     calls: int = 0  # to a model, in this run; work that was paid for is saved sooner
     tokens: int = 0  # what those cost
+
+    def __reduce__(self) -> tuple[Callable[..., Outcome], tuple[object, ...]]:
+        """Arrow's streams take a fifth of the time of its pickles, which counts where each input gives one row."""
+        others = {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "tables"}
+        return _outcome_from, ({name: _as_stream(rows) for name, rows in self.tables.items()}, others)
+
+
+def _as_stream(rows: pa.Table) -> bytes:
+    with pa.ipc.new_stream(sink := pa.BufferOutputStream(), rows.schema) as writer:
+        writer.write_table(rows)
+    return bytes(sink.getvalue().to_pybytes())
+
+
+def _outcome_from(streams: Mapping[str, bytes], others: Mapping[str, Any]) -> Outcome:
+    return Outcome(tables={name: pa.ipc.open_stream(stream).read_all() for name, stream in streams.items()}, **others)
 
 
 Step = Task | Split | Outcome

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import pyarrow as pa
@@ -93,7 +94,12 @@ def to_tables(results: Iterable[FileResult]) -> dict[str, pa.Table]:
                 chart_record(found) | keys | {"echarts": echarts_of(found), "simvec": simvec_of(found)}
             )
             rows["points"] += (point | keys for point in point_records(found))
-    return {name: _table(rows[name], schema) for name, schema in SCHEMAS.items()}
+    return {name: _table(rows[name], schema) if rows[name] else _empty(name) for name, schema in SCHEMAS.items()}
+
+
+@cache
+def _empty(name: str) -> pa.Table:
+    return SCHEMAS[name].empty_table()
 
 
 def _table(rows: Sequence[dict[str, Any]], schema: pa.Schema) -> pa.Table:

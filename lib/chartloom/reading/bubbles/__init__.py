@@ -66,7 +66,7 @@ class Bubbles:
     def _sizes(self, reading: Reading, nearest: SizeLegend, dots: list[Datum], error: float) -> dict[Datum, float]:
         """Series may each have a legend in their own colour, and then a scale of their own."""
         widths = np.array([dot.box.width for dot in dots])
-        sizes: dict[Shape, float] = {}
+        sizes: dict[Datum, float] = {}
         together = [one for one in self.legends if one.box.distance(nearest.box) < 8 * reading.em]
         for trace in (trace for trace in reading.traces if trace.mark == "scatter"):
             legend = min(together, key=lambda one: Look(one.keys[0].paint).distance(trace.look))
