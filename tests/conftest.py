@@ -21,7 +21,8 @@ os.environ.update(
     HF_HUB_OFFLINE="1",
     OMP_NUM_THREADS="1",  # tests run side by side, and torch's threads wait for one another
     RAY_worker_niceness="0",  # or a busy test would starve the job of another
-    PYTHONPATH=str(Path(__file__).parent),  # Ray's workers import the stages that tests define
+    # Ray's workers import the stages that tests define.
+    PYTHONPATH=os.pathsep.join(filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")])),
 )
 
 

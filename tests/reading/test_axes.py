@@ -58,3 +58,10 @@ def test_labels_that_count_on_are_filled_in(labels):
 
 def test_names_that_follow_no_sequence_are_not_invented():
     assert fill_in({0: "Ash", 2: "Oak", 4: "Yew"}, 5) is None
+
+
+@settings(derandomize=True, max_examples=40)
+@given(st.integers(-4, 3), st.integers(4, 8), st.floats(14, 45))
+def test_any_run_of_decades_gives_its_logarithmic_scale(first, count, pitch):
+    [ruler] = find_rulers(column([f"{10.0 ** (first + i):,.{max(-first - i, 0)}f}" for i in range(count)], pitch))
+    assert ruler.scale.value_at(500 - 1.5 * pitch) == pytest.approx(10 ** (first + 1.5))

@@ -9,7 +9,7 @@ from math import atan2, ceil, cos, hypot, pi, radians, sin, sqrt, tan
 from typing import NamedTuple
 
 from chartloom.documents.drawing.subpaths import CURVED, STRAIGHT
-from chartloom.documents.svg.values import NUMBER, numbers
+from chartloom.documents.svg.values import NUMBER, bounded, numbers
 
 _COMMAND = re.compile(r"([MmLlHhVvCcSsQqTtAaZz])([^MmLlHhVvCcSsQqTtAaZz]*)")
 # The two flags of an arc may be written with nothing after them.
@@ -82,7 +82,7 @@ def _segments(data: str) -> Iterator[tuple[str, bool, list[float]]]:
         if command == "Z":
             yield command, False, []
             continue
-        values = [float(n) for arc in _ARC.findall(text) for n in arc] if command == "A" else numbers(text)
+        values = [bounded(n) for arc in _ARC.findall(text) for n in arc] if command == "A" else numbers(text)
         arity = _ARITY[command]
         for start in range(0, len(values) - arity + 1, arity):
             yield "L" if command == "M" and start else command, relative, values[start : start + arity]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from math import cos, isfinite, radians, sin, tan
+from math import copysign, cos, radians, sin, tan
 
 from PIL import ImageColor
 
@@ -15,17 +15,22 @@ NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?")
 _LENGTH = re.compile(rf"({NUMBER.pattern})([a-zA-Z%]*)")
 _CALL = re.compile(r"(\w+)\s*\(([^()]*)\)")
 _REFERENCE = re.compile(r"url\([^#()]*#([^'\")\s]+)[^)]*\)\s*(.*)")
+_LARGEST = 1e15  # far beyond any page, and small enough that products stay finite
 PIXELS_PER = {"pt": 96 / 72, "pc": 16.0, "in": 96.0, "cm": 96 / 2.54, "mm": 96 / 25.4, "rem": 16.0}
 
 
+def bounded(digits: str) -> float:
+    return value if -_LARGEST < (value := float(digits)) < _LARGEST else copysign(_LARGEST, value)
+
+
 def numbers(text: str) -> list[float]:
-    return list(map(float, NUMBER.findall(text)))
+    return list(map(bounded, NUMBER.findall(text)))
 
 
 def lengths(text: str | None, em: float = 16.0, whole: float = 0.0) -> list[float]:
     """In user units. A percentage is of `whole`."""
     relative = {"em": em, "ex": em / 2, "%": whole / 100}
-    return [float(n) * PIXELS_PER.get(unit, relative.get(unit, 1.0)) for n, unit in _LENGTH.findall(text or "")]
+    return [bounded(n) * PIXELS_PER.get(unit, relative.get(unit, 1.0)) for n, unit in _LENGTH.findall(text or "")]
 
 
 def length(text: str | None, em: float = 16.0, whole: float = 0.0, default: float = 0.0) -> float:
@@ -35,7 +40,7 @@ def length(text: str | None, em: float = 16.0, whole: float = 0.0, default: floa
         value = float(text)
     except ValueError:
         value = next(iter(lengths(text, em, whole)), default)
-    return value if isfinite(value) else default
+    return value if abs(value) < _LARGEST else default
 
 
 def share(text: str | None) -> float:

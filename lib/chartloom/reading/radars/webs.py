@@ -103,6 +103,8 @@ def _as_ring(shape: Shape, em: float) -> tuple[Line | Polygon, Floats, float] | 
     angles = np.sort(bearing(shape.points - centre))
     gaps = np.diff(angles, append=angles[0] + tau)
     gaps = gaps[gaps > 1e-3]
+    if not len(gaps):
+        return None
     return (shape, centre, radius) if gaps.max() < pi / 8 or (len(gaps) > 2 and np.ptp(gaps) < 0.02) else None
 
 
