@@ -1,4 +1,4 @@
-"""Every job by name: its command, with dashes for spaces. `NAME.py` holds `NAME_job`, which takes its config."""
+"""Every job by name: its command, with dashes for spaces. Module `NAME` holds `NAME_job`, which takes its config."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from chartloom.engines import EngineConfig
 from chartloom.errors import SetupError
 from chartloom.promotion.gate import Gate
 from chartloom_jobs.catalog import config_model_of
-from chartloom_jobs.evaluate import EvaluateConfig, Examination
+from chartloom_jobs.evaluate.config import EvaluateConfig, Examination
 from chartloom_jobs.runner.config import JobConfig, RunConfig, checked
 from chartloom_jobs.train import TrainConfig
 
