@@ -22,7 +22,7 @@ from chartloom.storage.location import Entry, Location
 
 _client_lock = threading.Lock()
 _has_answered = threading.Event()
-_PATIENT_ATTEMPTS = 8  # with botocore's waits, about half a minute
+_PATIENT_ATTEMPTS = 12  # botocore's waits double from 0.05 s up to 20 s, so these take about half a minute
 
 
 @cache
