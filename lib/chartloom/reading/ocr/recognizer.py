@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -16,8 +17,9 @@ from chartloom.reading.ocr.networks import FULL_HEIGHT, QUICK_HEIGHT, recognizer
 # The network takes a step for each 8 pixels, and needs one between two like letters.
 _WIDTHS = {FULL_HEIGHT: (1.0, 16), QUICK_HEIGHT: (1.2, 8)}
 _NARROWEST, _WIDEST = 32, 2400
-_SHORT = 1.3  # heights: a crop this short may be a marker, and costs little
+_SHORT = 3.5  # heights: a crop this short is mostly a number
 _HOPELESS, _SURE = 0.45, 0.985
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _BATCH_WIDTH = 2400  # bounds the memory of one call
 
 
@@ -30,10 +32,15 @@ class Recognition(NamedTuple):
 def recognise(crops: Sequence[NDArray[np.uint8]]) -> list[Recognition]:
     """Each crop is one line of text, in RGB, with a small margin."""
     long = {index: crop for index, crop in enumerate(crops) if crop.shape[1] > _SHORT * crop.shape[0]}
-    # Clear print reads as well at half the cost, and all other print shows by its confidence.
-    results = {i: read for i, read in _read(long, QUICK_HEIGHT) if not _HOPELESS < read.confidence < _SURE}
+    results = {i: read for i, read in _read(long, QUICK_HEIGHT) if _is_settled(read)}
     results |= dict(_read({index: crop for index, crop in enumerate(crops) if index not in results}, FULL_HEIGHT))
     return [results[index] for index in range(len(crops))]
+
+
+def _is_settled(quick: Recognition) -> bool:
+    """Clear words read as well at half the cost. A number may lose its decimal point with no loss of confidence."""
+    has_number = any(map(str.isdigit, _YEAR.sub("", quick.text)))
+    return quick.confidence <= _HOPELESS or (quick.confidence >= _SURE and not has_number)
 
 
 def _read(crops: Mapping[int, NDArray[np.uint8]], height: int) -> Iterator[tuple[int, Recognition]]:
