@@ -69,14 +69,18 @@ def deplot(bench: Path) -> None:
     from matplotlib.font_manager import findfont
     from PIL import Image
     from transformers import AutoProcessor, Pix2StructForConditionalGeneration
+    from transformers.models.pix2struct import image_processing_pix2struct
 
     processor = AutoProcessor.from_pretrained("google/deplot")
     model = Pix2StructForConditionalGeneration.from_pretrained("google/deplot")
     prompt = "Generate underlying data table of the figure below:"
+    # The processor would fetch Arial to print the prompt, and does not pass on another font.
+    font, render = findfont("Liberation Sans").path, image_processing_pix2struct.render_text
+    image_processing_pix2struct.render_text = lambda text, **_: render(text, font_path=font)
 
     def to_table(data: bytes) -> object:
         picture = Image.open(BytesIO(data)).convert("RGB")
-        inputs = processor(images=picture, text=prompt, font_path=findfont("Liberation Sans"), return_tensors="pt")
+        inputs = processor(images=picture, text=prompt, return_tensors="pt")
         return model.generate(**inputs, max_new_tokens=512, use_cache=True)
 
     compare("Pictures", some_pictures(bench, 6), "DePlot", to_table)
