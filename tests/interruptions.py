@@ -51,7 +51,7 @@ def distill_inputs(folder):
 
 
 def factory_inputs(folder):
-    return ["synthesize", "chart2code", "--count", 120]
+    return ["synthesize", "chart2code", "--count", 240]
 
 
 JOBS = {"digitize": digitize_inputs, "distill": distill_inputs, "factory": factory_inputs}
@@ -99,7 +99,7 @@ class Trial:
         """Returns at a seeded moment soon after the first results are saved."""
         self.start()
         wait_until(lambda: self.is_under_way() or self.driver.poll() is not None)
-        time.sleep(self.random.uniform(0, 1.5))
+        time.sleep(self.random.uniform(0, 1))
         assert self.driver.poll() is None, self.driver.communicate()[0]
 
     def end(self, status=0):
