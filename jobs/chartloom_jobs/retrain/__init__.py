@@ -13,27 +13,19 @@ from functools import cache, partial
 from secrets import token_hex
 
 from chartloom.errors import SetupError
-from chartloom.evaluation.results import Results
-from chartloom.evaluation.sheets import sheets_of
 from chartloom.promotion.contest import PAGE, Decision, contest
-from chartloom.promotion.overlap import refuse_overlap
 from chartloom.storage import Location, locate
 from chartloom.storage.lease import BusyError, Lease
 from chartloom.storage.pointer import Pointer, resolve_model
-from chartloom.storage.provenance import load_run_info
-from chartloom.training import layout
 from chartloom.training.backbone_settings import TINY
 from chartloom.training.data import data_fingerprint
-from chartloom.training.plan import Training
 from chartloom_jobs.catalog import builder_of
-from chartloom_jobs.evaluate import evaluate_job
 from chartloom_jobs.retrain.config import RetrainConfig
-from chartloom_jobs.retrain.inputs import key_of, receipt_for
-from chartloom_jobs.runner.job import Job, Procedure
+from chartloom_jobs.retrain.inputs import receipt_for
+from chartloom_jobs.retrain.steps import build, evaluated, held_out_version, trained
+from chartloom_jobs.runner.job import Procedure
 from chartloom_jobs.runner.progress import notify
-from chartloom_jobs.runner.run import run
-from chartloom_jobs.stages.evaluating import sheet_items
-from chartloom_jobs.train import train, train_job
+from chartloom_jobs.train import train_job
 
 RUNS = "runs"
 
@@ -55,12 +47,12 @@ def retrain(config: RetrainConfig) -> tuple[Decision, Location]:
     with _turn(out):
         receipt, base = receipt_for(config), _base(config, pointer)
         for name, step in config.builds():
-            _build(name, builder_of(name)(step))
+            build(name, builder_of(name)(step))
         data = data_fingerprint(config.training_data())
-        evaluate = cache(partial(_evaluated, config, _held_out(config, data)))
+        evaluate = cache(partial(evaluated, config, held_out_version(config, data)))
         # Before the training, so that a fault of the benchmark or the gate does not wait for it.
         config.gate.check_names(evaluate(current.model if (current := pointer.current()) else base))
-        candidate = _trained(config)
+        candidate = trained(config)
         if data != data_fingerprint(config.training_data()):
             raise SetupError("the training data changed after it was checked against the held-out set; run again")
         decision = contest(candidate, base, pointer, config.gate, evaluate)
@@ -92,46 +84,6 @@ def _base(config: RetrainConfig, pointer: Pointer) -> str:
     if (not base or base.startswith(TINY)) and not pointer.current():
         raise SetupError("this recipe starts from no model that could be scored; name the one to beat in `baseline`")
     return str(locate(base)) if base and any(locate(base).walk()) else base  # a pointer is read from other folders
-
-
-def _build(name: str, job: Job | Procedure) -> None:
-    assert isinstance(job, Job)
-    info = run(job)
-    if info.state != "finished":
-        raise SetupError(f"{name} stopped at its token limit; raise its `max_tokens_total`")
-    worked = info.attempts[-1].worked
-    notify(f"{name}: {f'{worked:,} {job.unit} worked on' if worked else 'unchanged'}")
-
-
-def _held_out(config: RetrainConfig, data: str) -> str:
-    """Gives the version of the held-out set, once it is known to be apart from the training data."""
-    test = config.evaluate
-    sheets = list(sheets_of(test.opened().entries(), test.sample, test.seed))
-    version = key_of(sorted((item.key, item.version) for item in sheet_items(sheets)))
-    if not (cleared := locate(config.out) / "cleared" / key_of(data, version)).entry():
-        refuse_overlap(config.training_data(), sheets)
-        cleared.write_bytes(b"")
-    return version
-
-
-def _trained(config: RetrainConfig) -> str:
-    training = config.training(config.out)
-    identity = Training(training.recipe, training.recipe_settings(), training.data, config.out).identity()
-    folder = locate(config.out) / "candidates" / key_of(identity)
-    steps = train(config.training(str(folder))).attempts[-1].worked
-    notify(f"train: {f'{steps:,} steps taken' if steps else 'unchanged'}")
-    return str(folder / layout.MODEL)
-
-
-def _evaluated(config: RetrainConfig, held_out: str, model: str) -> Results:
-    settings = evaluate_job(config.evaluate.of(model, config.out)).settings
-    folder = locate(config.out) / "evaluations" / key_of(settings, held_out)
-    before = load_run_info(folder)
-    is_done = before and before.state == "finished" and not before.counts["inputs"].get("failed")
-    if not is_done:
-        run(evaluate_job(config.evaluate.of(model, str(folder))))
-    notify(f"evaluate: {model} {'unchanged' if is_done else 'scored'}")
-    return Results.load(folder)
 
 
 def _summary(config: RetrainConfig) -> str:
