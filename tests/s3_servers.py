@@ -12,14 +12,15 @@ from contextlib import suppress
 from secrets import token_hex
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 
+from helm_chart import free_ports
+
 _REQUEST = re.compile(rb"(GET|PUT|POST|HEAD|DELETE) (/\S*) HTTP/1\.1\r\n")
 _SLOW_DOWN = b"<Error><Code>SlowDown</Code><Message>Please reduce your request rate.</Message></Error>"
 
 
 class Minio:
     def __init__(self, folder):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        (self.port,) = free_ports(1)
         self._folder, self._password = folder, token_hex(16)
         self.variables = {
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}",

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from chartloom.digitizing.files import FileResult, ReadOptions, Resumption, count_pages, merge_ranges, read_file
 from chartloom.digitizing.tables import SCHEMAS, to_tables
+from chartloom.documents.file_types import is_zipped
 from chartloom.errors import InputError
 from chartloom.storage import Location
 from chartloom_jobs.runner.file_items import digest_of
@@ -52,32 +53,9 @@ class ReadFiles:
     def _read(self, task: Task) -> Step:
         if task.item.size > self._max_file_bytes:
             return _failure(task, f"the file is larger than the {self._max_file_bytes:,} bytes that `memory_gb` allows")
-        opened: _Opened | None = None
-        outcomes: list[Outcome | Referred] = []
-        failure, retried_at = "", -1
-        while True:
-            finished = {result.source: result for result in map(_account_of, outcomes)}
-            try:
-                for step in self._child.stream(
-                    read_steps, task, self._options, self._reader, Resumption(finished, failure)
-                ):
-                    if isinstance(step, _Opened):
-                        opened = step
-                    else:
-                        outcomes.append(step)
-                        failure = ""
-                break
-            except InputError as error:
-                reason = f"the reader {error}" if isinstance(error, ChildLostError) else str(error)
-                if isinstance(error, ChildCrashError) and retried_at < len(outcomes):
-                    retried_at = len(outcomes)  # an earlier file or a kill may be the cause
-                elif opened and len(opened.pages) > 1:  # page by page, only the page at fault is lost
-                    return Split(task, _cut(opened.pages, 1), opened.digest)
-                elif opened and opened.is_archive and not failure:
-                    failure = reason
-                else:
-                    outcomes.append(_failure(task, reason, bool(outcomes), opened.page_count if opened else None))
-                    break
+        opened, outcomes = self._attempts(task)
+        if isinstance(outcomes, Split):
+            return outcomes
         digest = opened.digest if opened else ""
         if opened and not outcomes:
             return Split(task, _cut(opened.pages, PAGES_PER_PIECE), digest)
@@ -85,6 +63,35 @@ class ReadFiles:
         if len(ended) < len(outcomes):
             return replace(task, value=Unfinished(outcomes, digest))
         return joined_outcome(ended, digest)
+
+    def _attempts(self, task: Task) -> tuple[_Opened | None, list[Outcome | Referred] | Split]:
+        """Starts the child again until only what breaks it is lost."""
+        opened: _Opened | None = None
+        outcomes: list[Outcome | Referred] = []
+        failure, retried_at = "", -1
+        while True:
+            resumption = Resumption({result.source: result for result in map(_account_of, outcomes)}, failure)
+            try:
+                for step in self._child.stream(read_steps, task, self._options, self._reader, resumption):
+                    if isinstance(step, _Opened):
+                        opened = step
+                    else:
+                        outcomes.append(step)
+                        failure = ""
+                return opened, outcomes
+            except InputError as error:
+                reason = f"the reader {error}" if isinstance(error, ChildLostError) else str(error)
+                if isinstance(error, ChildCrashError) and retried_at < len(outcomes):
+                    retried_at = len(outcomes)  # an earlier file or a kill may be the cause
+                elif opened and len(opened.pages) > 1:  # page by page, only the page at fault is lost
+                    return opened, Split(task, _cut(opened.pages, 1), opened.digest)
+                elif opened and opened.is_archive and not failure:
+                    failure = reason
+                else:
+                    return opened, [
+                        *outcomes,
+                        _failure(task, reason, bool(outcomes), opened.page_count if opened else None),
+                    ]
 
 
 def joined_outcome(outcomes: Sequence[Outcome], digest: str) -> Outcome:
@@ -115,7 +122,7 @@ def read_steps(
         yield replace(_failure(task, f"could not be opened: {error.strerror}"), unreachable=True)
         return
     pages = task.piece or range(page_count or 0)
-    yield _Opened(digest, page_count, pages, data.startswith(b"PK"))  # or an Office file: it then fails whole
+    yield _Opened(digest, page_count, pages, is_zipped(data))  # an Office file has no members, so it fails whole
     if len(pages) <= PAGES_PER_PIECE:
         for result in read_file(data, task.item.key, options, task.piece, resumption):
             if result.source not in resumption.finished:

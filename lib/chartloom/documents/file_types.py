@@ -97,7 +97,7 @@ def identify(data: bytes) -> FileType:
     """Raises InputError for an empty file, and for a container too damaged to tell what it holds."""
     if not data:
         raise InputError("the file is empty")
-    if data.startswith(_ZIP_STARTS):
+    if is_zipped(data):
         return _zip_type(data)
     if data.startswith(_COMPOUND_START):
         return _compound_type(data)
@@ -105,6 +105,11 @@ def identify(data: bytes) -> FileType:
         inside = _plain_type(gunzipped_head(data, HEAD_BYTES))
         return inside if inside in (SVG, EMF, WMF) else GZIP
     return _plain_type(data[:HEAD_BYTES])
+
+
+def is_zipped(data: bytes) -> bool:
+    """An archive or an Office file, told without opening it."""
+    return data.startswith(_ZIP_STARTS)
 
 
 def may_be_readable(head: bytes) -> bool:
