@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from datetime import timedelta
+from functools import lru_cache
 from itertools import pairwise
 
 from chartloom.chart.dates import MONTHS, month_number, parse_date
@@ -67,6 +68,7 @@ def _letter(label: str, by: int) -> str | None:
 _ADVANCES: tuple[Advance, ...] = (_letter, _part_of_year, _month, _day, _one_number, _all_numbers)
 
 
+@lru_cache(1024)
 def _plain(label: str | None) -> str:
     return re.sub(r"[\W_]", "", label or "").lower()
 

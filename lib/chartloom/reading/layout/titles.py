@@ -57,7 +57,6 @@ def axis_title(texts: Sequence[Text], plot: Box, labels: Box, dim: int, em: floa
     def along(text: Text) -> bool:
         return abs(abs(text.angle) - 90 * dim) < 10 or len(text.content) == 1
 
-    texts = [text for text in texts if not _is_in_paragraph(text, texts)]
     near = [
         text
         for text in texts
@@ -66,6 +65,7 @@ def axis_title(texts: Sequence[Text], plot: Box, labels: Box, dim: int, em: floa
         and -0.3 * em < gap(text) < _AXIS_TITLE_GAP * max(em, text.size)
         and not _CAPTION.match(text.content)
         and abs(text.box.mid(dim) - plot.mid(dim)) < 0.2 * plot.size(dim) + em
+        and not _is_in_paragraph(text, texts)
     ]
     if near:
         first = min(near, key=gap)
@@ -81,7 +81,8 @@ def axis_title(texts: Sequence[Text], plot: Box, labels: Box, dim: int, em: floa
         for t in texts
         if dim and _worded(t) and 0 < min(plot.top, labels.top) - t.box.mid(1) < 2.2 * em and t.size <= 1.15 * em
     ]
-    return [t for t in above if t.box.overlap(labels, 0) > 0 and t.box.width < 0.4 * plot.width][:1]
+    heads = [t for t in above if t.box.overlap(labels, 0) > 0 and t.box.width < 0.4 * plot.width]
+    return [t for t in heads if not _is_in_paragraph(t, texts)][:1]
 
 
 def chart_title(texts: Sequence[Text], figure: Box, em: float) -> list[Text]:

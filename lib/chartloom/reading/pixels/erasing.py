@@ -10,6 +10,7 @@ import numpy as np
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.ocr.words import Word
 from chartloom.reading.quantiles import median_of
+from chartloom.reading.raster import apart
 
 _SAME = 22  # levels between two samples of one colour
 
@@ -43,16 +44,12 @@ def _fill_colors(pixels: Image, commonness: Image) -> Image:
     common = [key for key in np.argsort(-commonness)[:12] if commonness[key] > 0.001 * len(samples)]
     colors = np.array([median_of(samples[bins == key][:500]) for key in common], np.int16)
     rim = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)
-    return colors[np.argsort(_difference(colors, rim) > 32, kind="stable")]
+    return colors[np.argsort(apart(colors, rim) > 32, kind="stable")]
 
 
 def _bins(pixels: Image) -> Image:
     coarse = pixels.astype(np.int32) >> 4
     return coarse[..., 0] << 8 | coarse[..., 1] << 4 | coarse[..., 2]
-
-
-def _difference(first: Image, second: Image) -> Image:
-    return np.asarray(np.abs(first - second).max(axis=-1))
 
 
 def _filled(window: Image, ink: Image, commonness: Image, palette: Image) -> Image:
@@ -63,30 +60,30 @@ def _filled(window: Image, ink: Image, commonness: Image, palette: Image) -> Ima
     border = np.concatenate([side.reshape(-1, 3) for side in (above, below, before, after)])
     if np.ptp(border, axis=0).max() <= _SAME / 2:
         return median_of(border)
-    down, across = _difference(above, below) <= _SAME, _difference(before, after) <= _SAME
+    down, across = apart(above, below) <= _SAME, apart(before, after) <= _SAME
     sides = np.stack(np.broadcast_arrays(above, below, before, after))
-    nearest = np.take_along_axis(sides, _difference(sides, inside).argmin(axis=0)[None, ..., None], axis=0)[0]
+    nearest = np.take_along_axis(sides, apart(sides, inside).argmin(axis=0)[None, ..., None], axis=0)[0]
     # Where both directions offer a colour, the rarer is the mark and the other is the ground.
     rarer_down = commonness[_bins(above)] <= commonness[_bins(before)]
-    seen_across = (_difference(inside, before) <= _SAME).mean(axis=1, keepdims=True) > 0.1
-    seen_down = (_difference(inside, above) <= _SAME).mean(axis=0, keepdims=True) > 0.1
+    seen_across = (apart(inside, before) <= _SAME).mean(axis=1, keepdims=True) > 0.1
+    seen_down = (apart(inside, above) <= _SAME).mean(axis=0, keepdims=True) > 0.1
     use_down = down & (
         ~across | np.where(rarer_down, seen_down | ~seen_across | (inside.shape[0] < inside.shape[1]), ~seen_across)
     )
     guess = np.where(use_down[..., None], above, np.where(across[..., None], before, nearest))
     paper = palette[0]
-    fills = palette[(_difference(palette, paper) > 2 * _SAME) & (_difference(palette, ink) > _SAME)]
+    fills = palette[(apart(palette, paper) > 2 * _SAME) & (apart(palette, ink) > _SAME)]
     if len(fills):
-        bare = _difference(guess, paper) <= _SAME
+        bare = apart(guess, paper) <= _SAME
         _lay_bands(guess, inside, above[0], below[0], ~down & (~across | bare), fills, paper)
         turned = (~across & down & bare).T
         _lay_bands(guess.swapaxes(0, 1), inside.swapaxes(0, 1), before[:, 0], after[:, 0], turned, fills, paper)
     # A slanted line keeps its own pixels.
     colors = border[np.unique(_bins(border), return_index=True)[1]]
     common = commonness[_bins(colors)] > 0.2 * commonness.sum()
-    colors = colors[~common & (_difference(colors, ink) > 2 * _SAME) & (np.ptp(colors - ink, axis=1) > _SAME)]
+    colors = colors[~common & (apart(colors, ink) > 2 * _SAME) & (np.ptp(colors - ink, axis=1) > _SAME)]
     if len(colors):
-        keep = _difference(inside[:, :, None], colors).min(axis=2) <= _SAME
+        keep = apart(inside[:, :, None], colors).min(axis=2) <= _SAME
         guess = np.where(keep[..., None], inside, guess)
     return guess
 
@@ -96,9 +93,7 @@ def _lay_bands(
 ) -> None:
     """Where a label covers the ends of stacked segments, give each row the fill that shows between its glyphs."""
     ends = [
-        np.where(
-            _difference(side[:, None], fills).min(axis=1) <= _SAME, _difference(side[:, None], fills).argmin(axis=1), -1
-        )
+        np.where(apart(side[:, None], fills).min(axis=1) <= _SAME, apart(side[:, None], fills).argmin(axis=1), -1)
         for side in (above, below)
     ]
     on_bar = (np.maximum(*ends) >= 0) & open_.any(axis=0)
@@ -107,7 +102,7 @@ def _lay_bands(
     for start, stop in zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True):
         if stop - start < 6:
             continue
-        votes = (_difference(inside[:, start:stop, None], fills) <= _SAME / 2).mean(axis=1)
+        votes = (apart(inside[:, start:stop, None], fills) <= _SAME / 2).mean(axis=1)
         first, last = (int(np.median(end[start:stop])) for end in ends)
         # Glyph edges blend into greys, so a grey fill needs more votes than a coloured one.
         dull = np.ptp(fills, axis=1) < 3 * _SAME

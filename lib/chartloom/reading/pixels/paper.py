@@ -41,9 +41,9 @@ def _paper_field(pixels: Image) -> Image | None:
     weight = known.astype(np.float32)[..., None]
     samples = np.dstack([bare * weight, weight])
     # Near samples count where there are any, and far ones fill in under bars.
-    spread: Image = np.add.reduce(
-        [share * cv2.blur(samples, (size, size)) for size, share in ((3, 1), (15, 1e-2), (61, 1e-4), (501, 1e-6))]
-    )
+    spread = np.zeros_like(samples)
+    for size, share in ((3, 1), (15, 1e-2), (61, 1e-4), (501, 1e-6)):
+        spread += share * cv2.blur(samples, (size, size))
     return np.asarray(spread[..., :3] / np.maximum(spread[..., 3:], 1e-12), np.float32)
 
 
