@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chartloom.reading.ocr.detector import Image
+from chartloom.reading.quantiles import median_of
 from chartloom.scene import Box, Color
 
 _RAGGED = 0.12  # of a stepped outline that may stray from its steps
@@ -49,9 +50,11 @@ def _steps(mask: Image, em: float) -> list[Block] | None:
     jumps = np.flatnonzero((np.abs(np.diff(tops)) > 1) | (np.abs(np.diff(bottoms)) > 1)) + 1
     blocks: list[Block] = []
     for left, right in zip([0, *jumps.tolist()], [*jumps.tolist(), width], strict=True):
-        top, bottom = int(np.median(tops[left:right])), int(np.median(bottoms[left:right]))
+        if right - left < 3:
+            continue
+        top, bottom = int(median_of(tops[left:right])), int(median_of(bottoms[left:right]))
         level = (np.abs(tops[left:right] - top) <= 1) & (np.abs(bottoms[left:right] - bottom) <= 1)
-        if right - left < 3 or level.mean() < 0.75:
+        if level.mean() < 0.75:
             continue
         last = blocks[-1] if blocks else None
         if last and abs(last.top - top) <= 1 and abs(last.bottom - bottom) <= 1:
@@ -59,11 +62,11 @@ def _steps(mask: Image, em: float) -> list[Block] | None:
         else:
             blocks.append(Block(left, top, right, bottom))
     blocks = _without_notches(blocks, em)
-    if not blocks or (len(blocks) > 1 and np.median([b.bottom - b.top for b in blocks]) < 0.7 * em):
+    if not blocks or (len(blocks) > 1 and median_of([b.bottom - b.top for b in blocks]) < 0.7 * em):
         return None
     if (
         len(blocks) > 4
-        and np.median([b.right - b.left for b in blocks]) <= 5
+        and median_of([b.right - b.left for b in blocks]) <= 5
         and np.abs(np.diff([b.top for b in blocks], 2)).mean() < 2.5
     ):
         return None  # a smooth slope

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import product
 from math import cos, pi, tau
+from typing import Any
 
 import cv2
 import numpy as np
@@ -12,11 +13,13 @@ from numpy.typing import NDArray
 
 from chartloom.reading.geometry import Floats
 from chartloom.reading.patches import patches_in
+from chartloom.reading.quantiles import median_of
 from chartloom.reading.radars.webs import MOST_SPOKES, SMALLEST, Web, even_angles, heading
 from chartloom.reading.raster import Raster, runs_of
 from chartloom.scene import Text
 
 _FAINT = 5  # levels of contrast
+_WINDOW, _QUICK_WINDOW = 7, 5  # pixels: OpenCV's median is ten times as fast up to 5
 _MOST_CORNERS = 20  # a ring with more is as good as round
 _SEEN = 0.45  # of a ring or a spoke
 
@@ -27,26 +30,36 @@ _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 def traced_webs(raster: Raster, texts: Sequence[Text], em: float) -> Iterator[Web]:
     grey = cv2.cvtColor(raster.pixels, cv2.COLOR_RGB2GRAY)
-    thin = cv2.absdiff(grey, cv2.medianBlur(grey, 7))
     is_print = np.zeros(grey.shape, bool)
     for text in texts:
         is_print[raster.window(text.box.grown(1.5))] = True
-    faint = _FAINT + 3 * np.median(thin[::4, ::4])
+    if not _thin_lines(grey, is_print, em, _QUICK_WINDOW)[2]:
+        return
+    thin, mask, hulls = _thin_lines(grey, is_print, em, _WINDOW)
+    found: list[Web] = []
+    for hull in hulls:
+        middle, radius = cv2.minEnclosingCircle(hull)
+        centre = np.array(middle) + 0.5
+        outline = None if any(web.box.holds(*centre) for web in found) else _outline(hull + 0.5 - centre)
+        # Spokes that stick out of a round web give it the hull of a polygon.
+        for guess in dict.fromkeys([outline, _CIRCLE] if outline else ()):
+            if web := _fitted(mask, np.minimum(thin, 30) * mask, centre, radius, guess):
+                found.append(web)
+                yield web
+                break
+
+
+def _thin_lines(
+    grey: NDArray[Any], is_print: NDArray[np.bool_], em: float, window: int
+) -> tuple[NDArray[Any], NDArray[np.uint8], list[NDArray[np.int32]]]:
+    """The contrast of lines that fill less than half of `window`, their mask, and the round shapes that they make."""
+    thin = cv2.absdiff(grey, cv2.medianBlur(grey, window))
+    faint = _FAINT + 3 * float(median_of(thin[::4, ::4].ravel()))
     mask = ((thin > faint) & ~is_print).view(np.uint8)
     edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _NEIGHBOURS) > 2 * faint
-    found: list[Web] = []
     # The names on the outer ring break it, and may also join it to a frame, so it is sought with and without them.
-    for ink in (cv2.dilate(mask, _NEIGHBOURS), (edges | is_print).view(np.uint8)):
-        for hull in _round_hulls(np.asarray(ink), is_print, em):
-            middle, radius = cv2.minEnclosingCircle(hull)
-            centre = np.array(middle) + 0.5
-            outline = None if any(web.box.holds(*centre) for web in found) else _outline(hull + 0.5 - centre)
-            # Spokes that stick out of a round web give it the hull of a polygon.
-            for guess in dict.fromkeys([outline, _CIRCLE] if outline else ()):
-                if web := _fitted(mask, np.minimum(thin, 30) * mask, centre, radius, guess):
-                    found.append(web)
-                    yield web
-                    break
+    inks = cv2.dilate(mask, _NEIGHBOURS), (edges | is_print).view(np.uint8)
+    return thin, mask, [hull for ink in inks for hull in _round_hulls(np.asarray(ink), is_print, em)]
 
 
 def _round_hulls(ink: NDArray[np.uint8], is_print: NDArray[np.bool_], em: float) -> Iterator[NDArray[np.int32]]:
