@@ -117,3 +117,12 @@ def test_a_grey_plot_beside_a_grey_legend_is_no_bar(read_drawn, expect):
 
     [found] = read_drawn(draw, "png", style=style.library["ggplot"])
     expect(found, {name: dict(zip(towns, values, strict=True)) for name, values in wanted.items()})
+
+
+def test_bars_are_not_verified_under_other_numbers_than_their_labels(read_drawn):
+    def draw(axes):
+        axes.bar(range(5), [13, 16, 18, 15, 12], width=0.9)
+        axes.set_xticks(range(5), ["3", "4", "", "6", "8"])
+
+    [found] = read_drawn(draw, "png", size=(1.4, 3.4), dpi=100)
+    assert found.status != "verified" or {"3", "4", "6", "8"} <= {row.x for row in found.rows}

@@ -92,7 +92,8 @@ def place_marks(traces: Sequence[Trace], plot: Plot, dim: int, texts: Sequence[T
                 trace.mark = "histogram"
                 trace.data = [datum for datum in trace.data if datum.box.size(1 - dim) > 1e-3 * plot.em]
         _place_on_ruler(traces, ruler, plot, pixel)
-        return Placement(ruler.scale.kind, labels, ruler, _between_years(traces, ruler))
+        doubts = _between_years(traces, ruler) + _beside_own_labels(bars, labels, ruler, period)
+        return Placement(ruler.scale.kind, labels, ruler, doubts)
     return _place_on_labels(traces, labels, places, period, plot, dim, pixel)
 
 
@@ -103,6 +104,20 @@ def _between_years(traces: Sequence[Trace], ruler: Ruler) -> list[Doubt]:
         if 0 < len(between) < len(trace.data) / 2:
             return [Doubt(REAL, f"the points at {quoted(between)} lie between the years that the others fall on")]
     return []
+
+
+def _beside_own_labels(bars: Sequence[Trace], labels: Sequence[Label], ruler: Ruler, period: float) -> list[Doubt]:
+    """Numbers that name bars can nearly fit a scale, which then gives a bar another number than the one under it."""
+    places = np.array([datum.place for trace in bars for datum in trace.data])
+    slack = max(0.1 * period, 0.2 * ruler.em)
+    astray = [
+        label.text
+        for label in labels
+        if (value := position_of(label.text)) is not None
+        and (np.abs(places - (middle := label.box.mid(ruler.dim))) < slack).any()
+        and abs(ruler.scale.position_of(value) - middle) > 2 * slack
+    ]
+    return [Doubt(REAL, f"the label {quoted(astray)} is not where the axis' scale puts it")] if astray else []
 
 
 def _place_on_ruler(traces: Sequence[Trace], ruler: Ruler, plot: Plot, pixel: float) -> None:
@@ -200,7 +215,6 @@ def _with_unprinted(
     first, last = min(places[0], labels[0].at), max(places[-1], labels[-1].at)
     spacing = median(b.at - a.at for a, b in pairwise(labels))
     period = spacing / max(round(spacing / period), 1)
-    np.array(sorted([*places, *(label.at for label in labels)]))
     # Count slots from mark to mark, so that a small error in the period does not add up.
     own = np.array(places)
     indexes = np.concatenate([[0], np.cumsum((np.diff(own) / period).round())])

@@ -1,1 +1,1 @@
-"""Text in pictures, by the PP-OCR networks that ship with RapidOCR."""
+"""Text in pictures."""

@@ -8,19 +8,28 @@ from statistics import median
 from chartloom.reading.grouping import chains
 from chartloom.reading.looks import is_grey
 from chartloom.reading.ocr import recognizer
+from chartloom.reading.ocr.ctc import Recognition
 from chartloom.reading.ocr.detector import Image
 from chartloom.reading.ocr.parting import glyph_columns
-from chartloom.reading.ocr.recognizer import Recognition
 from chartloom.reading.ocr.strips import Strip, cut
 from chartloom.reading.ocr.turned import detect_level
 from chartloom.scene import Box
 from chartloom.scene.elements import bounds
 
-_SURE, _DOUBTFUL = 0.93, 0.5
+_SURE = 0.93
+_MAY_BE_UPRIGHT = 0.08
 
 
 def read_strips(strips: Sequence[Strip]) -> list[Recognition]:
-    return recognizer.recognise([strip.crop() for strip in strips])
+    return recognizer.recognise([strip.crop() for strip in strips], _MAY_BE_UPRIGHT)
+
+
+def with_unread_tried(read: list[tuple[Strip, Recognition]]) -> list[tuple[Strip, Recognition]]:
+    """What is upright at no angle may be in a script that the small network does not know, or on a page upside down."""
+    return [
+        (strip, result if result.text or len(strip.glyphs) == 1 else recognizer.recognise([strip.crop()])[0])
+        for strip, result in read
+    ]
 
 
 def best_turns(pixels: Image, read: list[tuple[Strip, Recognition]]) -> list[tuple[Strip, Recognition]]:
@@ -31,11 +40,11 @@ def best_turns(pixels: Image, read: list[tuple[Strip, Recognition]]) -> list[tup
         upright = bool(abs(strip.angle) > 70)
         if result.confidence >= (0.985 if upright or len(result.text) < 3 else _SURE) and not _lies_down(strip, result):
             continue
-        if len(strip.glyphs) == 1 and not is_grey(strip.color):  # a marker
+        if len(strip.glyphs) == 1 and result.text and not is_grey(strip.color):  # a marker
             continue
         turns = (
             [180.0] * upright
-            + [90.0, -90.0] * (aspect < 1.6)
+            + [90.0, -90.0] * (aspect < (1.6 if result.text else 2.4))
             + [45.0] * bool(strip.angle == 0 and aspect < 1.5 and len(strip.glyphs) > 1)
         )
         options += [(index, cut(pixels, strip.region(turn), whole=True)) for turn in turns]

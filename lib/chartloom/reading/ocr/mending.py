@@ -7,6 +7,7 @@ from chartloom.reading.ocr.detector import Image, Region
 from chartloom.scene import Box
 
 _LETTER_GAP = 0.24  # of a region's height, which takes in its margins
+_SPACE = 0.7  # of the height of a word's ink, at most
 _MOST_ADDED = 4  # glyphs at each end
 
 
@@ -14,7 +15,7 @@ def whole_words(regions: list[Region], blobs: Image) -> list[Region]:
     glyphs = [Box(left, top, left + width, top + height) for left, top, width, height, _ in blobs.tolist()]
     index = BoxIndex(glyphs)
     level = [region for region in regions if region.angle == 0]
-    boxes, owned = [], []
+    boxes, owned, inks = [], [], {}
     for region in level:
         box = Box.at(region.x, region.y).grown(region.length / 2, region.height / 2)
         row = box.grown(2.5 * region.height, 0)
@@ -24,6 +25,11 @@ def whole_words(regions: list[Region], blobs: Image) -> list[Region]:
             ink = Box.around(glyphs[i] for i in own)
             gap = min(_LETTER_GAP * region.height, 0.42 * ink.height)
             own |= {i for i in near if glyphs[i].overlap(ink, 0) >= -gap and _sits_on_line(glyphs[i], ink)}
+        if own:
+            letters = [glyphs[i] for i in own]
+            tallest = max(glyph.height for glyph in letters)
+            ink = inks[len(boxes)] = Box.around(glyph for glyph in letters if glyph.height > 0.3 * tallest)
+            own |= {i for i in near if _is_sign(glyphs[i], ink)}
         boxes.append(Box.around([box, *(glyphs[i].grown(0.25 * region.height, 0) for i in own)]))
         owned.append(own)
     others = BoxIndex(boxes)
@@ -33,10 +39,36 @@ def whole_words(regions: list[Region], blobs: Image) -> list[Region]:
         for j in others.meeting(box)
         if j > i and owned[i] & owned[j] and box.overlap(boxes[j], 1) > 0.75 * max(box.height, boxes[j].height)
     ]
+    pairs += _dashed(inks, glyphs, index)
     whole = [Box.around(group) for group in linked(boxes, pairs)]
     return [region for region in regions if region.angle] + [
         Region(*box.center, box.width, box.height, 0.0) for box in whole
     ]
+
+
+def _dashed(inks: dict[int, Box], glyphs: list[Box], index: BoxIndex) -> list[tuple[int, int]]:
+    """The pairs of words with only a dash between them, as in `25–34`. `inks` are the boxes of their letters."""
+    numbers, others = list(inks), BoxIndex(list(inks.values()))
+    pairs = []
+    for first, ink in inks.items():
+        for dash in (glyphs[i] for i in index.meeting(ink.spanning(0, ink.right, ink.right + _SPACE * ink.height))):
+            if _is_dash(dash, ink) and dash.left >= ink.right - 1:
+                # A minus stands closer to the next word than to this one.
+                reach = max(dash.left - ink.right, 0) + 0.2 * ink.height + 1
+                after = (numbers[i] for i in others.meeting(dash.spanning(0, dash.right, dash.right + reach)))
+                least = dash.left - ink.right - 0.2 * ink.height - 1
+                pairs += [(first, i) for i in after if inks[i].left - dash.right >= least and _is_dash(dash, inks[i])]
+    return pairs
+
+
+def _is_dash(glyph: Box, ink: Box) -> bool:
+    is_flat = glyph.height < 0.35 * ink.height and 1.5 * glyph.height < glyph.width < 1.3 * ink.height
+    return is_flat and abs(glyph.mid(1) - ink.mid(1)) < 0.25 * ink.height
+
+
+def _is_sign(glyph: Box, ink: Box) -> bool:
+    """A minus stands closer to its number than a tick mark does."""
+    return _is_dash(glyph, ink) and -1 <= ink.left - glyph.right < 0.3 * ink.height
 
 
 def _sits_on_line(glyph: Box, ink: Box) -> bool:

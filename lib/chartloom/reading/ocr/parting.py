@@ -10,7 +10,7 @@ from math import inf
 from statistics import median
 
 from chartloom.chart.numbers import parse_number
-from chartloom.reading.ocr.recognizer import Recognition
+from chartloom.reading.ocr.ctc import Recognition
 from chartloom.reading.ocr.strips import Strip
 from chartloom.scene import Box
 

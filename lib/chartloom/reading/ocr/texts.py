@@ -11,7 +11,7 @@ import numpy as np
 from chartloom.chart.numbers import parse_number
 from chartloom.reading.grouping import BoxIndex, touching
 from chartloom.reading.looks import is_grey
-from chartloom.reading.ocr.angles import best_turns, read_strips, with_rows_turned
+from chartloom.reading.ocr.angles import best_turns, read_strips, with_rows_turned, with_unread_tried
 from chartloom.reading.ocr.belief import believable, in_line
 from chartloom.reading.ocr.detector import Image, Region, detect, glyph_boxes, glyph_height
 from chartloom.reading.ocr.mending import whole_words
@@ -23,7 +23,7 @@ from chartloom.reading.ocr.words import Word, as_word, with_exponents
 from chartloom.reading.writing import is_square
 from chartloom.scene import Box, Text
 
-_SURE, _DOUBTFUL = 0.93, 0.5
+_DOUBTFUL = 0.5
 _MOST_OVERLOOKED = 60
 
 
@@ -34,7 +34,7 @@ def find_text(pixels: Image) -> list[Word]:
     regions = whole_words(straightened(pixels, detect(pixels, small_print), small_print), blobs)
     strips = [strip for region in regions for strip in _cleanest_cut(pixels, plain, region)]
     read = best_turns(pixels, list(zip(strips, read_strips(strips), strict=True)))
-    read = with_rows_turned(pixels, read, small_print)
+    read = with_unread_tried(with_rows_turned(pixels, read, small_print))
     words = [
         as_word(*part)
         for strip, result in read
@@ -68,15 +68,19 @@ def _without_color(pixels: Image) -> Image:
 
 def _cleanest_cut(pixels: Image, plain: Image, region: Region) -> list[Strip]:
     strips = cut(pixels, region)
-    if strips and not strips[0].glyphs and is_grey(strips[0].ground) and min(strips[0].ground) > 200:
+    if not strips or not is_grey(strips[0].ground) or min(strips[0].ground) <= 200:
+        return strips
+    # A glyph that a coloured line touches is lost with that line.
+    least = _length_of(strips) + 0.2 * region.height if strips[0].glyphs else 0.6 * _length_of(strips)
+    if not strips[0].glyphs or (least < region.length - 0.4 * region.height and is_grey(strips[0].color)):
         cleaner = cut(plain, region)
-        if (
-            cleaner
-            and cleaner[0].glyphs
-            and Box.around(strip.box for strip in cleaner).width > 0.6 * strips[0].box.width
-        ):
+        if cleaner and cleaner[0].glyphs and _length_of(cleaner) > least:
             return cleaner
     return strips
+
+
+def _length_of(strips: Sequence[Strip]) -> float:
+    return Box.around(strip.box for strip in strips).width / strips[0].zoom
 
 
 def _distinct(words: list[Word]) -> list[Word]:

@@ -1,6 +1,6 @@
 """Finds the centres of point markers with a small network, where they overlap or are too thin to trace.
 
-`scripts/marker_network/train.py` rebuilds the weights from scenes that it draws itself.
+`scripts/networks/train_markers.py` rebuilds the weights from scenes that it draws itself.
 """
 
 from __future__ import annotations
@@ -48,9 +48,9 @@ def ground_of(pixels: Image) -> Image:
 
 def planes_of(pixels: Image) -> NDArray[np.float32]:
     """The network's input, (6, rows, columns): the colours, and their contrast with faint ink brought up."""
-    colors = pixels.astype(np.float32)
-    contrast = colors - ground_of(pixels)
-    return np.dstack([colors / 128 - 1, 2 * contrast / (np.abs(contrast) + 24)]).transpose(2, 0, 1)
+    colors, ground = (np.array(cv2.split(each), np.float32) for each in (pixels, ground_of(pixels)))
+    contrast = colors - ground
+    return np.concatenate([colors / 128 - 1, 2 * contrast / (np.abs(contrast) + 24)])
 
 
 def find_spots(pixels: Image, zoom: float = 1.0) -> list[Spot]:

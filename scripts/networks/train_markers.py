@@ -1,16 +1,17 @@
 """Trains the marker network and writes it into the library. Needs the `dev` extra.
 
-python scripts/marker_network/train.py
+python scripts/networks/train_markers.py
 """
 
 from __future__ import annotations
 
-import argparse
-from pathlib import Path
+from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 import torch
-from scenes import SIDE, draw_scene
+from layers import layer, train
+from patches import SIDE, draw_scene
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -18,12 +19,6 @@ from chartloom.reading.pixels import marker_network as network
 
 BATCH = 12
 CELLS = SIDE // network.STRIDE
-
-
-def layer(inputs: int, outputs: int, stride: int = 1, dilation: int = 1, kernel: int = 3) -> nn.Module:
-    padding = dilation * ((kernel - 1) // 2)
-    convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 class MarkerNetwork(nn.Module):
@@ -82,40 +77,14 @@ def loss_of(output: Tensor, batch: list[np.ndarray]) -> tuple[Tensor, Tensor]:
     return centres, details
 
 
-def export(model: nn.Module, path: Path) -> None:
-    axes = {"planes": {2: "rows", 3: "columns"}}
-    example = (torch.zeros(1, 6, SIDE, SIDE),)
-    torch.onnx.export(model.eval(), example, path, input_names=["planes"], dynamic_axes=axes, dynamo=False)
-    model.train()
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--steps", type=int, default=16000)
-    parser.add_argument("--out", type=Path, default=network.WEIGHTS)
-    arguments = parser.parse_args()
-
-    torch.manual_seed(0)
-    model = MarkerNetwork().to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=0.03)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=arguments.steps, pct_start=0.06)
-    losses = []
-    for step in range(1, arguments.steps + 1):
-        batch = [draw_scene(step * BATCH + index) for index in range(BATCH)]
+def losses_of(model: nn.Module) -> Iterator[tuple[Tensor, Tensor]]:
+    for first in count(BATCH, BATCH):
+        batch = [draw_scene(first + index) for index in range(BATCH)]
         planes = torch.from_numpy(np.stack([network.planes_of(pixels) for pixels, _ in batch]))
         with torch.autocast("cpu", torch.bfloat16):
             output = model(planes.contiguous(memory_format=torch.channels_last))
-        centres, details = loss_of(output, [markers for _, markers in batch])
-        optimiser.zero_grad()
-        (centres + details).backward()
-        nn.utils.clip_grad_norm_(model.parameters(), 5)
-        optimiser.step()
-        schedule.step()
-        losses.append((centres.item(), details.item()))
-        if step % 500 == 0 or step == arguments.steps:
-            print(step, *np.mean(losses[-500:], axis=0).round(3), flush=True)
-            export(model, arguments.out)
+        yield loss_of(output, [markers for _, markers in batch])
 
 
 if __name__ == "__main__":
-    main()
+    train(MarkerNetwork, losses_of, torch.zeros(1, 6, SIDE, SIDE), 16_000, 6e-3, network.WEIGHTS)

@@ -77,7 +77,7 @@ def _row(places: np.ndarray, level: float, dim: int) -> np.ndarray:
     return np.column_stack([places, np.full_like(places, level)])[:, :: 1 - 2 * dim]
 
 
-class _Patch:
+class Patch:
     def __init__(self, seed: int) -> None:
         self.random = np.random.default_rng(seed)
         self.renderer = RendererAgg(SIDE, SIDE, 72)
@@ -269,9 +269,7 @@ class _Patch:
         return pixels
 
 
-def draw_scene(seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """RGB pixels, and a row for each marker: x, y, size, whether it is hollow, and its index in FORMS."""
-    patch = _Patch(seed)
+def draw_marks(patch: Patch) -> None:
     patch.draw_frame()
     if patch.chance(0.08):
         patch.draw_bars()
@@ -284,6 +282,12 @@ def draw_scene(seed: int) -> tuple[np.ndarray, np.ndarray]:
     size, guide = min(max(patch.unit * patch.between(3.5, 16), 3.5), 34), patch.curve()
     for _ in range(patch.random.choice([0, 0, 1, 1, 1, 1, 2, 2, 3])):
         patch.draw_markers(size * patch.between(0.85, 1.2), guide)
+
+
+def draw_scene(seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """RGB pixels, and a row for each marker: x, y, size, whether it is hollow, and its index in FORMS."""
+    patch = Patch(seed)
+    draw_marks(patch)
     if patch.chance(0.55):
         patch.draw_text()
     markers = np.array(patch.markers, np.float32).reshape(-1, 5)
