@@ -97,7 +97,7 @@ class _Display:
 
     def show(self, progress: Progress) -> None:
         if not progress.step:
-            self._meter.show(f"Checking the data of `{progress.stage}`: {progress.rows_checked:,} rows")
+            self._meter.show(f"Checking the data of `{progress.stage}`: row {progress.rows_checked:,}")
             return
         self._attempt.worked += 1
         figure = "reward" if "reward" in progress.metrics else "loss"

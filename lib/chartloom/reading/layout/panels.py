@@ -126,8 +126,10 @@ def _cross(first: Ruler, second: Ruler) -> bool:
 
 
 def _is_printed_on_bars(ruler: Ruler, fills: BoxIndex) -> bool:
-    """Values inside the segments of a stack can happen to lie on a scale."""
+    """Values inside the segments of a stack can happen to lie on a scale, and any two at the ends of a bar do."""
     under = [frozenset(fills.meeting(Box.at(*tick.text.box.center))) for tick in ruler.ticks]
+    if len(under) == 2 and not any(under):
+        return bool(fills.meeting(Box.at(*ruler.box.center)))
     return len(set(under) - {frozenset()}) > len(under) / 2
 
 

@@ -17,22 +17,16 @@ from chartloom.scene import Box
 from chartloom.scene.elements import bounds
 
 _SURE = 0.93
-_MAY_BE_UPRIGHT = 0.08
+MAY_BE_UPRIGHT, LIKELY_UPRIGHT = 0.08, 0.6  # chances that a crop is upright text
 
 
-def read_strips(strips: Sequence[Strip]) -> list[Recognition]:
-    return recognizer.recognise([strip.crop() for strip in strips], _MAY_BE_UPRIGHT)
+def read_strips(strips: Sequence[Strip], least_upright: float = MAY_BE_UPRIGHT) -> list[Recognition]:
+    return recognizer.recognise([strip.crop() for strip in strips], least_upright)
 
 
-def with_unread_tried(read: list[tuple[Strip, Recognition]]) -> list[tuple[Strip, Recognition]]:
-    """What is upright at no angle may be in a script that the small network does not know, or on a page upside down."""
-    return [
-        (strip, result if result.text or len(strip.glyphs) == 1 else recognizer.recognise([strip.crop()])[0])
-        for strip, result in read
-    ]
-
-
-def best_turns(pixels: Image, read: list[tuple[Strip, Recognition]]) -> list[tuple[Strip, Recognition]]:
+def best_turns(
+    pixels: Image, read: list[tuple[Strip, Recognition]], least_upright: float = MAY_BE_UPRIGHT
+) -> list[tuple[Strip, Recognition]]:
     """Try doubtful strips at other angles, whole and as a row of separate upright labels."""
     options: list[tuple[int, list[Strip]]] = []
     for index, (strip, result) in enumerate(read):
@@ -64,7 +58,7 @@ def best_turns(pixels: Image, read: list[tuple[Strip, Recognition]]) -> list[tup
                     ],
                 )
             )
-    results = iter(read_strips([strip for _, strips in options for strip in strips]))
+    results = iter(read_strips([strip for _, strips in options for strip in strips], least_upright))
     best = [[pair] for pair in read]
     for index, strips in options:
         other = [(strip, next(results)) for strip in strips]

@@ -52,23 +52,23 @@ def _dashed(inks: dict[int, Box], glyphs: list[Box], index: BoxIndex) -> list[tu
     pairs = []
     for first, ink in inks.items():
         for dash in (glyphs[i] for i in index.meeting(ink.spanning(0, ink.right, ink.right + _SPACE * ink.height))):
-            if _is_dash(dash, ink) and dash.left >= ink.right - 1:
+            if is_dash(dash, ink) and dash.left >= ink.right - 1:
                 # A minus stands closer to the next word than to this one.
                 reach = max(dash.left - ink.right, 0) + 0.2 * ink.height + 1
                 after = (numbers[i] for i in others.meeting(dash.spanning(0, dash.right, dash.right + reach)))
                 least = dash.left - ink.right - 0.2 * ink.height - 1
-                pairs += [(first, i) for i in after if inks[i].left - dash.right >= least and _is_dash(dash, inks[i])]
+                pairs += [(first, i) for i in after if inks[i].left - dash.right >= least and is_dash(dash, inks[i])]
     return pairs
 
 
-def _is_dash(glyph: Box, ink: Box) -> bool:
+def is_dash(glyph: Box, ink: Box) -> bool:
     is_flat = glyph.height < 0.35 * ink.height and 1.5 * glyph.height < glyph.width < 1.3 * ink.height
     return is_flat and abs(glyph.mid(1) - ink.mid(1)) < 0.25 * ink.height
 
 
 def _is_sign(glyph: Box, ink: Box) -> bool:
     """A minus stands closer to its number than a tick mark does."""
-    return _is_dash(glyph, ink) and -1 <= ink.left - glyph.right < 0.3 * ink.height
+    return is_dash(glyph, ink) and -1 <= ink.left - glyph.right < 0.3 * ink.height
 
 
 def _sits_on_line(glyph: Box, ink: Box) -> bool:

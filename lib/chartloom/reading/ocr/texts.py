@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import median
 
 import cv2
@@ -11,10 +11,11 @@ import numpy as np
 from chartloom.chart.numbers import parse_number
 from chartloom.reading.grouping import BoxIndex, touching
 from chartloom.reading.looks import is_grey
-from chartloom.reading.ocr.angles import best_turns, read_strips, with_rows_turned, with_unread_tried
+from chartloom.reading.ocr.angles import LIKELY_UPRIGHT, best_turns, read_strips, with_rows_turned
 from chartloom.reading.ocr.belief import believable, in_line
+from chartloom.reading.ocr.ctc import Recognition
 from chartloom.reading.ocr.detector import Image, Region, detect, glyph_boxes, glyph_height
-from chartloom.reading.ocr.mending import whole_words
+from chartloom.reading.ocr.mending import is_dash, whole_words
 from chartloom.reading.ocr.parting import figures_apart, labels_apart
 from chartloom.reading.ocr.rejoining import rejoined
 from chartloom.reading.ocr.strips import Strip, cut
@@ -22,6 +23,7 @@ from chartloom.reading.ocr.turned import straightened
 from chartloom.reading.ocr.words import Word, as_word, with_exponents
 from chartloom.reading.writing import is_square
 from chartloom.scene import Box, Text
+from chartloom.scene.elements import bounds
 
 _DOUBTFUL = 0.5
 _MOST_OVERLOOKED = 60
@@ -34,14 +36,9 @@ def find_text(pixels: Image) -> list[Word]:
     regions = whole_words(straightened(pixels, detect(pixels, small_print), small_print), blobs)
     strips = [strip for region in regions for strip in _cleanest_cut(pixels, plain, region)]
     read = best_turns(pixels, list(zip(strips, read_strips(strips), strict=True)))
-    read = with_unread_tried(with_rows_turned(pixels, read, small_print))
-    words = [
-        as_word(*part)
-        for strip, result in read
-        if result.confidence > _DOUBTFUL
-        for piece in labels_apart(strip, result)
-        for part in figures_apart(*piece)
-    ]
+    read = with_rows_turned(pixels, read, small_print)
+    words = _words_of(read)
+    words += _words_of(_read_anyway([strip for strip, result in read if not result.text], words))
     usual = median(word.text.size for word in words) if words else 0
     words = [word for word in words if len(word.text.content) > 2 or word.text.size < 2.2 * usual]
     words = _distinct([word for word in words if any(character.isalnum() for character in word.text.content)])
@@ -50,6 +47,29 @@ def find_text(pixels: Image) -> list[Word]:
     for source, found in ((plain, glyph_boxes(plain)), (pixels, blobs)):
         words += believable(_overlooked(source, found, [word.text for word in words], tried), words)
     return with_exponents(pixels, rejoined(pixels, words))
+
+
+def _words_of(read: Iterable[tuple[Strip, Recognition]]) -> list[Word]:
+    return [
+        as_word(*part)
+        for strip, result in read
+        if result.confidence > _DOUBTFUL
+        for piece in labels_apart(strip, result)
+        for part in figures_apart(*piece)
+    ]
+
+
+def _read_anyway(strips: Sequence[Strip], words: Sequence[Word]) -> Iterable[tuple[Strip, Recognition]]:
+    """What looks upright at no angle may be in another script or upside down, and a ring among labels is a 0."""
+    texts = [word.text for word in words if len(word.text.content) > 1 and word.text.confidence > 0.9]
+    strips = [strip for strip in strips if len(strip.glyphs) != 1 or in_line(bounds(strip.corners()), texts, 3)]
+    return zip(strips, read_strips(strips, 0), strict=True)
+
+
+def _without_tick(strip: Strip) -> Strip:
+    """No label ends in a dash."""
+    *rest, last = strip.glyphs
+    return strip.part(strip.box.left, last.left) if rest and is_dash(last, Box.around(rest)) else strip
 
 
 def _is_word(content: str, others: Sequence[Text]) -> bool:
@@ -130,13 +150,13 @@ def _overlooked(pixels: Image, blobs: Image, texts: Sequence[Text], tried: list[
     regions = [
         Region(*box.center, box.width + 0.7 * em, box.height + 0.6 * em, 0.0) for box in boxes[:_MOST_OVERLOOKED]
     ]
-    strips = [strip for region in regions for strip in cut(pixels, region, whole=True) if strip.glyphs]
+    strips = [_without_tick(strip) for region in regions for strip in cut(pixels, region, whole=True) if strip.glyphs]
     tried += boxes
     colors = np.array([text.color for text in texts if len(text.content) > 1] or [texts[0].color])
     strips = [strip for strip in strips if np.abs(colors - strip.color).max(axis=1).min() < 70]
-    read = list(zip(strips, read_strips(strips), strict=True))
+    read = list(zip(strips, read_strips(strips, LIKELY_UPRIGHT), strict=True))
     if any(text.angle for text in texts if len(text.content) < 8):  # they may be turned like the other labels
-        read = best_turns(pixels, read)
+        read = best_turns(pixels, read, LIKELY_UPRIGHT)
     words = [
         as_word(strip, result.text, result.confidence)
         for strip, result in read
