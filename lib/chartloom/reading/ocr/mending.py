@@ -7,7 +7,7 @@ from chartloom.reading.ocr.detector import Image, Region
 from chartloom.scene import Box
 
 _LETTER_GAP = 0.24  # of a region's height, which takes in its margins
-_SPACE = 0.7  # of the height of a word's ink, at most
+_NARROW_SPACE, _SPACE = 0.5, 0.7  # of the height of a word's ink
 _MOST_ADDED = 4  # glyphs at each end
 
 
@@ -28,7 +28,9 @@ def whole_words(regions: list[Region], blobs: Image) -> list[Region]:
         if own:
             letters = [glyphs[i] for i in own]
             tallest = max(glyph.height for glyph in letters)
-            ink = inks[len(boxes)] = Box.around(glyph for glyph in letters if glyph.height > 0.3 * tallest)
+            ink = inks[len(boxes)] = Box.around(
+                glyph for glyph in letters if glyph.height > min(0.3 * tallest, glyph.width)
+            )
             own |= {i for i in near if _is_sign(glyphs[i], ink)}
         boxes.append(Box.around([box, *(glyphs[i].grown(0.25 * region.height, 0) for i in own)]))
         owned.append(own)
@@ -39,10 +41,21 @@ def whole_words(regions: list[Region], blobs: Image) -> list[Region]:
         for j in others.meeting(box)
         if j > i and owned[i] & owned[j] and box.overlap(boxes[j], 1) > 0.75 * max(box.height, boxes[j].height)
     ]
-    pairs += _dashed(inks, glyphs, index)
+    pairs += _dashed(inks, glyphs, index) + _spaced(inks)
     whole = [Box.around(group) for group in linked(boxes, pairs)]
     return [region for region in regions if region.angle] + [
         Region(*box.center, box.width, box.height, 0.0) for box in whole
+    ]
+
+
+def _spaced(inks: dict[int, Box]) -> list[tuple[int, int]]:
+    """The pairs of words on one line with no more than a narrow space between them."""
+    numbers, index = list(inks), BoxIndex(list(inks.values()))
+    return [
+        (first, numbers[i])
+        for first, ink in inks.items()
+        for i in index.meeting(ink.spanning(0, ink.right, ink.right + _NARROW_SPACE * ink.height))
+        if ink.overlap(other := inks[numbers[i]], 1) > 0.8 * max(ink.height, other.height)
     ]
 
 

@@ -67,9 +67,9 @@ def labels_apart(strip: Strip, result: Recognition) -> list[tuple[Strip, str, li
     for (start, left), (stop, right) in pairwise(cuts):
         piece = text[start:stop]
         name = _NAME.fullmatch(piece)
-        start += name.start(1) if name else len(piece) - len(piece.lstrip(" •·"))
+        start += name.start(1) if name else len(piece) - len(piece.lstrip(" •·|"))
         part = _after_key(strip.part(left, right), places[start]) if name else strip.part(left, right)
-        pieces.append((part, text[start:stop].strip(" •·"), places[start:stop], result.confidence))
+        pieces.append((part, text[start:stop].strip(" •·|"), places[start:stop], result.confidence))
     return pieces
 
 

@@ -103,7 +103,7 @@ def cut(pixels: Image, region: Region, whole: bool = False) -> list[Strip]:
     ]
     inked = np.bincount(central.ravel(), minlength=count)
     if not own or inked[list(own)].sum() < 0.8 * inked[1:].sum():
-        return [replace(strip, box=core.grown(0, -0.04 * core.height))]
+        return [replace(strip, box=core.grown(0, -0.09 * core.height))]
     own = _without_keys(own, labels, upright, contrast)
     line_height = max(box.height for box in own.values())
     runs: list[list[int]] = []

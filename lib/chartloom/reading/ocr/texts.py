@@ -21,6 +21,7 @@ from chartloom.reading.ocr.rejoining import rejoined
 from chartloom.reading.ocr.strips import Strip, cut
 from chartloom.reading.ocr.turned import straightened
 from chartloom.reading.ocr.words import Word, as_word, with_exponents
+from chartloom.reading.raster import apart
 from chartloom.reading.writing import is_square
 from chartloom.scene import Box, Text
 from chartloom.scene.elements import bounds
@@ -62,8 +63,17 @@ def _words_of(read: Iterable[tuple[Strip, Recognition]]) -> list[Word]:
 def _read_anyway(strips: Sequence[Strip], words: Sequence[Word]) -> Iterable[tuple[Strip, Recognition]]:
     """What looks upright at no angle may be in another script or upside down, and a ring among labels is a 0."""
     texts = [word.text for word in words if len(word.text.content) > 1 and word.text.confidence > 0.9]
-    strips = [strip for strip in strips if len(strip.glyphs) != 1 or in_line(bounds(strip.corners()), texts, 3)]
+    strips = [
+        strip
+        for strip in strips
+        if len(strip.glyphs) != 1 or (_is_hollow(strip) and in_line(bounds(strip.corners()), texts, 3))
+    ]
     return zip(strips, read_strips(strips, 0), strict=True)
+
+
+def _is_hollow(strip: Strip) -> bool:
+    middle = strip.pixels[int(strip.box.mid(1)), int(strip.box.mid(0))]
+    return bool(apart(middle, strip.ground) < apart(middle, strip.color))
 
 
 def _without_tick(strip: Strip) -> Strip:

@@ -41,7 +41,7 @@ def _aligned(regions: list[Region], dim: int) -> list[list[Region]]:
 
 
 def straightened(pixels: Image, regions: list[Region], small_print: float) -> list[Region]:
-    """Detect each row of turned labels afresh. A short slanted region with no such row is text that ran into a line."""
+    """Detect each row of turned labels afresh. A short region that leans a little, with no such row, is level."""
     turned = [region for region in regions if abs(region.angle) > 8][:400]
     rows = _aligned(turned, 1)
     rows = (
@@ -68,11 +68,9 @@ def straightened(pixels: Image, regions: list[Region], small_print: float) -> li
         elif len(row) > 2 or abs(angle) > 80 or len(row) == len(turned) == 2:
             kept += [region._replace(angle=angle) for region in row]
         else:
-            kept += [region for region in row if region.length > 5 * region.height]
             kept += [
-                region._replace(angle=0.0)
+                region._replace(angle=0.0) if abs(region.angle) < 25 and region.length <= 5 * region.height else region
                 for region in row
-                if abs(region.angle) < 14 and region.length <= 5 * region.height
             ]
     for band, found in bands:
         titles = [
