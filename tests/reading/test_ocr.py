@@ -12,7 +12,6 @@ from PIL import Image, ImageDraw, ImageFont
 import chartloom
 from chartloom.reading.ocr import large_recognizer
 from chartloom.reading.ocr.ctc import chance_of
-from chartloom.reading.ocr.detector import detect
 from chartloom.reading.ocr.recognizer import recognise
 from chartloom.reading.ocr.texts import find_text
 
@@ -42,9 +41,9 @@ def test_the_chance_of_a_line_is_that_of_all_the_ways_to_spell_it(classes):
 
 @pytest.mark.parametrize(("ink", "paper"), [("black", "white"), ("white", "#24508f"), ("#777", "#eee")])
 def test_plain_print_needs_only_the_small_recogniser(asked, ink, paper):
-    texts = ["45.2%", "452%", "12,500", "-3.75", "2019", "Germany", "Market share"]
+    texts = ["45.2%", "452%", "12,500", "-3.75", "2019", "1 200", "share"]
     assert [read.text for read in recognise([np.asarray(printed(text, 18, ink, paper)) for text in texts])] == texts
-    assert len(asked) <= 1
+    assert not asked
 
 
 @pytest.mark.parametrize("text", ["Zürich", "São Paulo", "Côte", "España"])
@@ -61,10 +60,9 @@ def test_text_at_the_wrong_angle_reads_as_nothing_at_no_cost(asked):
 
 @pytest.mark.parametrize("angle", [0, 30, -45, 90])
 def test_a_line_is_found_whole_with_its_angle(angle):
-    line = printed("Annual rainfall", 20, margin=40)
-    [region] = detect(np.asarray(line.rotate(angle, Image.BICUBIC, expand=True, fillcolor="white")), 10)
-    assert region.angle == pytest.approx(angle, abs=4)
-    assert region.length == pytest.approx(line.width - 80 + 10, abs=10)
+    line = printed("Annual rainfall", 20, margin=40).rotate(angle, Image.BICUBIC, expand=True, fillcolor="white")
+    [word] = find_text(np.asarray(line))
+    assert (word.text.content, word.text.angle) == ("Annual rainfall", pytest.approx(angle, abs=4))
 
 
 @pytest.mark.parametrize("text", ["25–34", "North – South", "−400"])

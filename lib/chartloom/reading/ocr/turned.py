@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from itertools import combinations
+from math import copysign
 
 import cv2
 import numpy as np
 
 from chartloom.reading.grouping import linked
-from chartloom.reading.ocr.detector import Image, Region, detect
+from chartloom.reading.ocr.detector import Image, Region, detect, glyph_boxes
+from chartloom.reading.ocr.mending import whole_words
 from chartloom.scene import Box
 
 _ONE_ANGLE = 14.0  # degrees between labels of one row, as detected
+_REACH = 7  # line heights beyond a row, within which the rest of it is sought
+_MOST_ROWS = 12  # that get a second look
 _CUSTOMARY = 15.0  # degrees: authors mostly choose a multiple of this
 
 
@@ -51,11 +55,14 @@ def straightened(pixels: Image, regions: list[Region], small_print: float) -> li
     )
     kept = [region._replace(angle=0.0) for region in regions if abs(region.angle) <= 8]
     bands: list[tuple[Box, list[Region]]] = []
+    loose: list[list[Region]] = []
     for row in sorted(rows, key=len, reverse=True):
         longest = sorted(row, key=lambda region: region.length / region.height)[len(row) // 2 :]
         angle = float(np.median([region.angle for region in longest]))
         custom = round(angle / _CUSTOMARY) * _CUSTOMARY
         angle = custom if abs(angle - custom) < 3.5 else angle
+        if longest[-1].length < 3 * longest[-1].height and abs(abs(angle) - 45) < 10:  # too short to tell exactly
+            angle = copysign(45, angle)
         band = Box.around(map(_box, row))
         crowded = len(row) > 3 and band.width < 3.2 * len(row) * np.median([region.height for region in row])
         if (
@@ -66,12 +73,14 @@ def straightened(pixels: Image, regions: list[Region], small_print: float) -> li
             band = band.grown(2 * row[0].height, 0)
             bands.append((band, detect_level(pixels, band, angle, small_print)))
         elif len(row) > 2 or abs(angle) > 80 or len(row) == len(turned) == 2:
-            kept += [region._replace(angle=angle) for region in row]
+            loose.append([region._replace(angle=angle) for region in row])
         else:
             kept += [
                 region._replace(angle=0.0) if abs(region.angle) < 25 and region.length <= 5 * region.height else region
                 for region in row
             ]
+    for index, row in enumerate(loose):
+        kept = _with_row(pixels, kept, row, small_print) if index < _MOST_ROWS else kept + row
     for band, found in bands:
         titles = [
             r for r in kept if band.holds(r.x, r.y) and r.angle == 0 and r.length > 3 * r.height and r.y > band.mid(1)
@@ -79,6 +88,27 @@ def straightened(pixels: Image, regions: list[Region], small_print: float) -> li
         kept = [region for region in kept if region in titles or not band.holds(region.x, region.y)]
         kept += [region for region in found if not any(_box(title).holds(region.x, region.y) for title in titles)]
     return kept
+
+
+def _with_row(pixels: Image, kept: list[Region], row: list[Region], small_print: float) -> list[Region]:
+    """The network finds level text best, so a second look completes turned labels and finds their neighbours."""
+    angle, height = row[0].angle, max(region.height for region in row)
+    band = Box.around(map(_box, row))
+    band = band.grown(0.5 * height, _REACH * height) if angle % 90 == 0 else band.grown(_REACH * height, height)
+    found = detect_level(pixels, band, angle, small_print)
+    whole = [line for line in found if any(_covers(line, piece) for piece in row)]
+    missed = [line for line in found if angle % 90 and not any(_covers(line, other) for other in (*kept, *row))]
+    pieces = [region for region in kept if region.angle or region.length < 1.3 * region.height] + row
+    gone = [
+        piece for piece in pieces if any(_covers(line, piece) and line.length > 0.85 * piece.length for line in whole)
+    ]
+    whole = [line for line in whole if any(_covers(line, piece) for piece in gone)]
+    return [region for region in (*kept, *row) if region not in gone] + whole + missed
+
+
+def _covers(line: Region, piece: Region) -> bool:
+    along, across = line.offset_of(piece)
+    return abs(along) < line.length / 2 and abs(across) < 0.35 * line.height
 
 
 def detect_level(pixels: Image, band: Box, angle: float, small_print: float) -> list[Region]:
@@ -94,7 +124,7 @@ def detect_level(pixels: Image, band: Box, angle: float, small_print: float) -> 
     )
     back = cv2.invertAffineTransform(forth)
     found = []
-    for region in detect(level, small_print):
+    for region in whole_words(detect(level, small_print), glyph_boxes(level)):
         x, y = back @ (region.x - 0.5, region.y - 0.5, 1) + (left + 0.5, top + 0.5)
         if abs(region.angle) < 10:
             found.append(Region(x, y, region.length, region.height, angle))
