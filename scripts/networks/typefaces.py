@@ -21,7 +21,7 @@ _FAMILIES = {
     "C059|P052|URWBookman|Caladea|Charis|PTF": 4, "Vollkorn|EBGaramond12-[RI]|LinLibertine_R|GFSDidot": 4,
     "LiberationMono|NimbusMono|DejaVuSansMono|Inconsolata": 2, "URWGothic|LeagueSpartan|Quicksand": 2,
     "PTS|Cabin|Cantarell|ClearSans|Oxygen-Sans|Karla-|Manrope|Sora|Go-|Gillius|ComicNeue|routed-gothic": 7,
-    "NotoSans-|NotoSerif-|Dosis|Jura|Play-|Tuffy|Andika|OldStandard|Atkinson|Yanone|Hack-": 8,
+    "NotoSans-|NotoSerif-|Dosis|Jura|Play-|Tuffy|Andika|OldStandard|Yanone|Hack-": 8,
 }  # fmt: skip
 _RARE_CUTS = {"Thin|Hair": 0.02, "Light|Black|Heavy|Extra": 0.15, "Ita|Obl|ita|obl|slant": 0.2, "Bold|bold": 0.4}
 _ICONS = [("FontAwesome.otf", 0xF000, 0xF1FF)] * 4 + [

@@ -141,9 +141,13 @@ def _add_titles(reading: Reading, texts: Sequence[Text], readings: Sequence[Read
     others = [other.box for other in readings if other is not reading]
     texts = [text for text in texts if not any(box.holds(*text.box.center) for box in others)]
     caption = find_caption(texts, reading.box, reading.em)
-    figure = reading.box.spanning(1, reading.plot.top, reading.box.bottom)
     texts = [text for text in texts if text not in caption]
-    title = chart_title(texts, figure, reading.em) or chart_title(texts, reading.box, reading.em)
+    # A rule above the title can pass for the top of the plot, so the last try starts from the highest label or mark.
+    contents = [part.box.top for part in reading.parts if isinstance(part, Text)]
+    contents += [datum.box.top for trace in reading.traces for datum in trace.data]
+    tops = (reading.plot.top, reading.box.top, min(contents, default=reading.plot.top))
+    titles = (chart_title(texts, reading.box.spanning(1, top, reading.box.bottom), reading.em) for top in tops)
+    title = next(filter(None, titles), [])
     reading.caption = wording(caption)
     reading.box = Box.around([reading.box, *(text.box for text in title)])
     if reading.chart:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
+
 from chartloom.reading.grouping import BoxIndex, linked
 from chartloom.reading.ocr.detector import Image, Region
 from chartloom.scene import Box
@@ -41,22 +45,38 @@ def whole_words(regions: list[Region], blobs: Image) -> list[Region]:
         for j in others.meeting(box)
         if j > i and owned[i] & owned[j] and box.overlap(boxes[j], 1) > 0.75 * max(box.height, boxes[j].height)
     ]
-    pairs += _dashed(inks, glyphs, index) + _spaced(inks)
+    pairs += [*_dashed(inks, glyphs, index), *_spaced(inks, glyphs, index)]
     whole = [Box.around(group) for group in linked(boxes, pairs)]
     return [region for region in regions if region.angle] + [
         Region(*box.center, box.width, box.height, 0.0) for box in whole
     ]
 
 
-def _spaced(inks: dict[int, Box]) -> list[tuple[int, int]]:
-    """The pairs of words on one line with no more than a narrow space between them."""
-    numbers, index = list(inks), BoxIndex(list(inks.values()))
-    return [
-        (first, numbers[i])
-        for first, ink in inks.items()
-        for i in index.meeting(ink.spanning(0, ink.right, ink.right + _NARROW_SPACE * ink.height))
-        if ink.overlap(other := inks[numbers[i]], 1) > 0.8 * max(ink.height, other.height)
-    ]
+def typed_space(glyphs: Sequence[Box]) -> float:
+    """The widest gap that one space leaves in a typewriter face, or 0 in any other. `glyphs` are from left to right."""
+    steps = [b.mid(0) - a.mid(0) for a, b in pairwise(glyphs)]
+    pitch = median(steps) if len(steps) >= 6 else 0.0
+    even = sum(min(abs(step - pitch), abs(step - 2 * pitch)) < 0.13 * pitch for step in steps)
+    return 1.6 * pitch if even > 0.8 * len(steps) else 0.0
+
+
+def _spaced(inks: dict[int, Box], glyphs: list[Box], index: BoxIndex) -> Iterator[tuple[int, int]]:
+    """The pairs of words on one line with no more than a space between them."""
+    numbers, others = list(inks), BoxIndex(list(inks.values()))
+    for first, ink in inks.items():
+        for second in (numbers[i] for i in others.meeting(ink.spanning(0, ink.right, ink.right + 1.6 * ink.height))):
+            other = inks[second]
+            gap, heights = other.left - ink.right, sorted((ink.height, other.height))
+            if gap <= _NARROW_SPACE * ink.height:
+                if ink.overlap(other, 1) > 0.8 * heights[1]:
+                    yield first, second
+            elif ink.overlap(other, 1) > max(0.7 * heights[0], 0.5 * heights[1]):
+                line = Box.around([ink, other])
+                own = sorted(glyphs[i] for i in index.meeting(line) if line.contains(glyphs[i]))
+                tall = [glyph for glyph in own if glyph.height > 0.3 * line.height]
+                is_figures = min((glyph.height for glyph in tall), default=0) > 0.85 * line.height  # always evenly set
+                if not is_figures and gap < typed_space(tall):
+                    yield first, second
 
 
 def _dashed(inks: dict[int, Box], glyphs: list[Box], index: BoxIndex) -> list[tuple[int, int]]:

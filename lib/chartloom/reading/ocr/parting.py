@@ -11,6 +11,7 @@ from statistics import median
 
 from chartloom.chart.numbers import parse_number
 from chartloom.reading.ocr.ctc import Recognition
+from chartloom.reading.ocr.mending import typed_space
 from chartloom.reading.ocr.strips import Strip
 from chartloom.scene import Box
 
@@ -37,23 +38,17 @@ def _places(strip: Strip, result: Recognition) -> list[float]:
     return [strip.box.mid(0) + (place - 0.5) * width for place in result.places]
 
 
-def _typed_space(columns: list[Strip]) -> float:
-    """The widest gap that one space leaves in a typewriter face, or 0 in any other."""
-    steps = [b.box.mid(0) - a.box.mid(0) for a, b in pairwise(columns)]
-    pitch = median(steps) if len(steps) >= 6 else 0.0
-    even = sum(min(abs(step - pitch), abs(step - 2 * pitch)) < 0.13 * pitch for step in steps)
-    return 1.6 * pitch if even > 0.8 * len(steps) else 0.0
-
-
 def labels_apart(strip: Strip, result: Recognition) -> list[tuple[Strip, str, list[float], float]]:
     """Split a line at gaps that are wider than a space."""
     text, places = result.text.translate(_PLAIN), _places(strip, result)
     height = median(glyph.height for glyph in strip.glyphs) if strip.glyphs else 0
     cuts = [(0, strip.box.left)]
     columns = glyph_columns(strip, 0)
-    typed_space = _typed_space(columns) if sum(map(str.isalpha, text)) > len(text) / 2 else 0.0
+    widest_space = (
+        typed_space([column.box for column in columns]) if sum(map(str.isalpha, text)) > len(text) / 2 else 0.0
+    )
     for before, after in pairwise(columns):
-        if after.box.left - before.box.right < typed_space:
+        if after.box.left - before.box.right < widest_space:
             continue
         middle = (before.box.right + after.box.left) / 2
         index = bisect(places, middle)
