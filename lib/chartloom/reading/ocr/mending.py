@@ -19,7 +19,7 @@ def whole_words(regions: list[Region], blobs: Image) -> list[Region]:
     glyphs = [Box(left, top, left + width, top + height) for left, top, width, height, _ in blobs.tolist()]
     index = BoxIndex(glyphs)
     level = [region for region in regions if region.angle == 0]
-    boxes, owned, inks = [], [], {}
+    boxes, owned, inks = list[Box](), [], {}
     for region in level:
         box = Box.at(region.x, region.y).grown(region.length / 2, region.height / 2)
         row = box.grown(2.5 * region.height, 0)

@@ -11,6 +11,8 @@ import numpy as np
 from chartloom.reading.grouping import linked
 from chartloom.reading.ocr.detector import Image, Region, detect, glyph_boxes
 from chartloom.reading.ocr.mending import whole_words
+from chartloom.reading.ocr.recognizer import recognise
+from chartloom.reading.ocr.strips import cut
 from chartloom.scene import Box
 
 _ONE_ANGLE = 14.0  # degrees between labels of one row, as detected
@@ -85,9 +87,17 @@ def straightened(pixels: Image, regions: list[Region], small_print: float) -> li
         titles = [
             r for r in kept if band.holds(r.x, r.y) and r.angle == 0 and r.length > 3 * r.height and r.y > band.mid(1)
         ]
-        kept = [region for region in kept if region in titles or not band.holds(region.x, region.y)]
+        kept = [r for r in kept if r in titles or not band.holds(r.x, r.y) or _is_plain(pixels, r)]
         kept += [region for region in found if not any(_box(title).holds(region.x, region.y) for title in titles)]
     return kept
+
+
+def _is_plain(pixels: Image, region: Region) -> bool:
+    """Whether it reads as it stands, as a label does on hatching that passes for turned lines."""
+    strips = cut(pixels, region, whole=True) if region.length > 1.5 * region.height else []
+    return any(
+        len(read.text) > 2 and read.confidence > 0.9 for read in recognise([strip.crop() for strip in strips], 0.5)
+    )
 
 
 def _with_row(pixels: Image, kept: list[Region], row: list[Region], small_print: float) -> list[Region]:
