@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import chartloom
+from chartloom.reading.layout.sequences import fill_in
 
 
 def test_negative_labels_that_run_together_are_parted(read_drawn):
@@ -126,3 +127,8 @@ def test_bars_are_not_verified_under_other_numbers_than_their_labels(read_drawn)
 
     [found] = read_drawn(draw, "png", size=(1.4, 3.4), dpi=100)
     assert found.status != "verified" or {"3", "4", "6", "8"} <= {row.x for row in found.rows}
+
+
+def test_an_open_ended_range_is_not_made_to_follow_the_sequence():
+    labels = ["15-24", "25-34", "35-44", "45-54", "55-64", "65+"]
+    assert fill_in(dict(enumerate(labels)), 6, unsure={5}) == labels

@@ -33,6 +33,7 @@ from chartloom.reading.marks.traces import Trace
 from chartloom.reading.precision import DRIFT, position_error, tidy
 from chartloom.scene import Box, Scene, Text
 
+_MOST_LINES = 6  # of one label
 _MOST_SLOTS = 2000
 _UNSURE_TEXT = 0.8
 NO_LABELS = Doubt(GRAVE, "no category labels were found, so x only counts the marks")
@@ -194,6 +195,8 @@ def _place_on_labels(
                 f"the marks do not line up with the category labels{' near ' + quoted(repeated) if repeated else ''}",
             )
         )
+    if any(len(slot.parts) > _MOST_LINES for slot in slots):
+        placement.doubts.append(Doubt(GRAVE, "several category labels were taken for the lines of one"))
     # A slip in a long name still leaves it recognisable.
     if unsure := [
         s.text

@@ -65,6 +65,7 @@ def _letter(label: str, by: int) -> str | None:
     return later if later.isalpha() else None
 
 
+_OPEN_ENDED = re.compile(r"\d ?\+$|^[<>≤≥] ?\d")  # as the first and last of a row of ranges are
 _ADVANCES: tuple[Advance, ...] = (_letter, _part_of_year, _month, _day, _one_number, _all_numbers)
 
 
@@ -99,6 +100,7 @@ def fill_in(known: dict[int, str], count: int, unsure: Collection[int] = ()) -> 
         misread = (
             slot not in sound
             and len(sound) > 3
+            and not _OPEN_ENDED.search(label)
             and len(label) <= len(expected) + 1
             and (slot in unsure or (len(label) == 1 and label.isdigit() != expected.isdigit()))
         )

@@ -14,6 +14,7 @@ from chartloom.reading.quantiles import median_of, quantile_of
 from chartloom.scene import Box, Color
 
 _WIDE_GAP = 1.5  # line heights: wider than any space between words
+_END_MARGIN = 0.15  # of a region's height, between its end and its ink
 _SOLID = 0.27  # line heights of inscribed radius, which no letter's stroke reaches
 _SMALLEST_HEIGHT = 20  # pixels: smaller strips are enlarged, to part their glyphs
 
@@ -126,7 +127,19 @@ def cut(pixels: Image, region: Region, whole: bool = False) -> list[Strip]:
                     color=_color(upright[ink & (contrast >= 0.8 * contrast[ink].max())]),
                 )
             )
+    if strips and region.angle % 90:
+        strips[-1] = _with_held_end(strips[-1], core, (labels > 0) & ~np.isin(labels, list(own)))
     return strips
+
+
+def _with_held_end(strip: Strip, core: Box, other_ink: Image) -> Strip:
+    """The last letter of a slanted label may touch the axis, and so be no patch of its own."""
+    left, top, right, bottom = strip.box
+    end = core.right - _END_MARGIN * core.height
+    beyond = other_ink[round(top) : round(bottom), round(right) : round(end)]
+    if end - right < 0.2 * core.height or beyond.any(axis=0).mean() < 0.5 or beyond.any(axis=1).mean() < 0.7:
+        return strip
+    return replace(strip, box=Box(left, top, end, bottom), glyphs=(*strip.glyphs, Box(right + 1, top, end, bottom)))
 
 
 def _color(samples: Image) -> Color:
